@@ -1,0 +1,1 @@
+"""Cards as Markdown files, and the folders that hold them."""

@@ -1,0 +1,33 @@
+"""What the pydantic models have in common. Cold: the hook's warm path never imports this."""
+
+from datetime import UTC, datetime
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic.alias_generators import to_camel
+
+from ome_hooks.errors import invalid
+
+
+class Model(BaseModel):
+    """Fields are snake_case in Python and camelCase in JSON."""
+
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True, defer_build=True
+    )
+
+    @classmethod
+    def parse(cls, data: object, subject: str) -> Self:
+        """Validate outside input; a refusal names `subject` and the field."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise invalid(subject, error) from None
+
+    def dump(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+def now() -> str:
+    """The current time, written as oh-my-experience writes times."""
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
