@@ -1,0 +1,1 @@
+"""The text that a model receives. No I/O."""

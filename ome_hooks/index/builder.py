@@ -1,0 +1,214 @@
+"""Bringing one folder's index up to date. Cold. Only the files that changed are read."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING, Any
+
+from ome_hooks.errors import OmeError
+from ome_hooks.files import Stamp, stamp
+from ome_hooks.index.cache import DAMAGE, Cache
+from ome_hooks.index.locking import building
+from ome_hooks.index.reader import Index
+from ome_hooks.library.folders import STATUSES, Library, markdown_files
+from ome_hooks.recall.candidate import digest
+from ome_hooks.recall.language import Language
+
+if TYPE_CHECKING:
+    from ome_hooks.index.reader import ReadCard
+    from ome_hooks.library.card import Card
+
+MOST_CARDS = 100_000
+_SAVING_COST = 0.25  # seconds that saving takes for each second of compiling
+_SCHEMA = """
+PRAGMA cache_size = -262144;
+CREATE TABLE IF NOT EXISTS state (value BLOB);
+CREATE TABLE IF NOT EXISTS files (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, name BLOB, stamp TEXT, id TEXT, length INTEGER, tags BLOB, problem TEXT);
+CREATE INDEX IF NOT EXISTS ids ON files (id);
+CREATE TABLE IF NOT EXISTS cards (number INTEGER PRIMARY KEY, name BLOB, profile BLOB, card BLOB);
+CREATE TABLE IF NOT EXISTS postings (word TEXT PRIMARY KEY, numbers BLOB, weights BLOB);
+"""
+
+
+def refresh(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard | None) -> Index:
+    path = cache.path_for(folder, ".db")
+
+    def updated(db: sqlite3.Connection) -> Index:
+        _Update(db, cache, language, library, folder, read).run()
+        return Index(library, folder, db)
+
+    with building(cache, path) as locked:
+        for _ in range(2 if locked else 0):
+            try:
+                return updated(sqlite3.connect(path))
+            except sqlite3.OperationalError:  # a full or read-only disk
+                break
+            except DAMAGE:
+                with suppress(OSError):
+                    os.unlink(path)
+
+    memory = sqlite3.connect(":memory:")
+    try:
+        with closing(cache.connect(path)) as on_disk:
+            on_disk.execute("SELECT 1 FROM state").fetchall()  # `backup` would wait for ever on a locked file
+            on_disk.backup(memory)
+        return updated(memory)
+    except DAMAGE:
+        return updated(sqlite3.connect(":memory:"))
+
+
+class _Update:
+    """One transaction, so a killed builder leaves the index as it was."""
+
+    def __init__(
+        self,
+        db: sqlite3.Connection,
+        cache: Cache,
+        language: Language,
+        library: Library,
+        folder: str,
+        read: ReadCard | None,
+    ) -> None:
+        self.db, self.cache, self.language = db, cache, language
+        self.library, self.folder, self.read = library, folder, read
+        self.added: dict[str, tuple[array[int], bytearray]] = defaultdict(lambda: (array("I"), bytearray()))
+        self.removed: dict[str, list[int]] = defaultdict(list)
+
+    def run(self) -> None:
+        folder_stamp, stamps = stamp(self.folder), self._survey()
+        self.db.executescript(_SCHEMA)
+        with self.db:
+            pending = dict(stamps)
+            for number, name, compiled_from in self.db.execute("SELECT number, name, stamp FROM files").fetchall():
+                if name in stamps and str(stamps[name]) == compiled_from:
+                    del pending[name]
+                else:
+                    self._remove(number)
+            complete = self._add_until_deadline(pending)
+            self._write_postings()
+            watched = {name: found for name, found in stamps.items() if found}
+            state = self._summary() | {
+                "complete": complete,
+                "folder": folder_stamp,
+                "names": b"/".join(watched),
+                "files": hash(tuple(watched.values())),
+            }
+            self.db.execute("DELETE FROM state")
+            self.db.execute("INSERT INTO state VALUES (?)", [marshal.dumps(state)])
+
+    def _survey(self) -> dict[bytes, Stamp | None]:
+        names = sorted(markdown_files(self.folder))
+        if len(names) > MOST_CARDS:
+            raise OmeError(f"{self.folder} holds {len(names):,} cards; the limit is {MOST_CARDS:,}.", "too_large")
+        stamps: dict[bytes, Stamp | None] = dict.fromkeys(map(os.fsencode, names))
+        for name in names:
+            with suppress(OSError):  # a link in a loop; reading it names the cause
+                stamps[os.fsencode(name)] = stamp(f"{self.folder}/{name}")
+        return stamps
+
+    def _add_until_deadline(self, pending: dict[bytes, Stamp | None]) -> bool:
+        reserve = self.cache.seconds_left() * _SAVING_COST / (1 + _SAVING_COST)
+        for done, (name, found) in enumerate(pending.items()):
+            if done and self.cache.seconds_left() < reserve:
+                return False
+            self._add(name, found)
+            if self.cache.progress:
+                self.cache.progress(done + 1, len(pending))
+        return True
+
+    def _add(self, name: bytes, found: Stamp | None) -> None:
+        # Imported here, since an editor's swap file brings us to this class with no card to read.
+        from ome_hooks.library.cardfile import read_card
+        from ome_hooks.recall.profile import compile_card
+
+        insert = "INSERT INTO files (name, stamp, id, length, tags, problem) VALUES (?, ?, ?, ?, ?, ?)"
+        try:
+            card = (self.read or read_card)(self.library, os.path.join(self.folder, os.fsdecode(name)))
+        except (OmeError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else str(error)
+            self.db.execute(insert, [name, str(found), None, 0, None, cause])
+            return
+        warning = self._reconcile_status(card)
+        dumped = card.dump()
+        profile = compile_card(card, self.language)
+        profile["digest"] = digest(dumped)
+        tags = marshal.dumps(own) if (own := self._tags(card)) else None
+        number = self.db.execute(insert, [name, str(found), card.id, len(profile["about"]), tags, warning]).lastrowid
+        assert number
+        row = [number, name, marshal.dumps(profile), marshal.dumps(dumped)]
+        self.db.execute("INSERT INTO cards VALUES (?, ?, ?, ?)", row)
+        rarity = profile["rarity"]
+        for word, about in profile["about"].items():
+            numbers, weights = self.added[word]
+            numbers.append(number)
+            weights.append(int(255 * about * rarity[word]))
+
+    def _reconcile_status(self, card: Card) -> str | None:
+        """A card is active only if its folder and its `status` agree; otherwise the other of the two holds."""
+        place = os.path.basename(self.folder)
+        if place not in STATUSES or card.status == place:
+            return None
+        warning = f"its status is {card.status} but it lies in {place}/, so it is not recalled; make the two agree"
+        if place != "active":
+            card.status = "draft" if place == "draft" else "archived"
+        return warning
+
+    def _tags(self, card: Card) -> list[tuple[Any, ...]]:
+        scope = card.applicability
+        tags: list[tuple[Any, ...]] = [("signal", name) for name in card.required_signals + card.required_all_signals]
+        if scope.level != "global":
+            tags.append(("scope", scope.level, scope.project_key, scope.module_path))
+        if card.paths:
+            tags.append(("paths",))
+        if card.recall_policy == "off" or (card.status != "active" and os.path.basename(self.folder) == "active"):
+            tags.append(("silent",))
+        return tags
+
+    def _remove(self, number: int) -> None:
+        for (profile,) in self.db.execute("SELECT profile FROM cards WHERE number = ?", [number]).fetchall():
+            for word in marshal.loads(profile)["about"]:
+                self.removed[word].append(number)
+        self.db.execute("DELETE FROM cards WHERE number = ?", [number])
+        self.db.execute("DELETE FROM files WHERE number = ?", [number])
+
+    def _write_postings(self) -> None:
+        for word in sorted(self.added.keys() | self.removed.keys()):
+            row = self.db.execute("SELECT numbers, weights FROM postings WHERE word = ?", [word]).fetchone()
+            numbers, weights = array("I", row[0] if row else b""), bytearray(row[1] if row else b"")
+            for number in sorted(self.removed[word], reverse=True):
+                at = bisect_left(numbers, number)
+                del numbers[at], weights[at]
+            new_numbers, new_weights = self.added[word]
+            row = [word, (numbers + new_numbers).tobytes(), weights + new_weights]
+            self.db.execute("INSERT OR REPLACE INTO postings VALUES (?, ?, ?)", row)
+
+    def _summary(self) -> dict[str, Any]:
+        tags: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+        problems = []
+        owners: dict[str, str] = {}
+        length = last = 0
+        query = "SELECT number, name, id, length, tags, problem FROM files"
+        # Of two files with one id, the one named after it stands, else the first by name.
+        order = " ORDER BY name != CAST(id || '.md' AS BLOB), name"
+        for number, raw_name, card_id, words, own_tags, problem in self.db.execute(query + order):
+            name, last = raw_name.decode(errors="replace"), max(last, number)
+            if card_id in owners:
+                problems.append((name, f"{owners[card_id]} has the same id, {card_id}; change or remove one", True))
+                tags["silent",].append(number)
+                tags["shadowed",].append(number)
+                continue
+            if problem:
+                problems.append((name, problem, card_id is None))
+            if card_id is not None:
+                owners[card_id] = name
+                length += words
+                for tag in marshal.loads(own_tags) if own_tags else ():
+                    tags[tag].append(number)
+        return {"count": len(owners), "length": length, "last": last, "problems": problems, "tags": dict(tags)}

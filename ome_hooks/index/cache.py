@@ -1,0 +1,127 @@
+"""The folder of compiled files. All of it is disposable: whatever is missing, outdated or damaged is built again."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import sqlite3
+import sys
+import time
+import zlib
+
+from ome_hooks import __version__
+from ome_hooks.files import make_untracked, stamp, write_atomic
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
+#: What reading a damaged file raises.
+DAMAGE = (sqlite3.DatabaseError, EOFError, ValueError, TypeError, LookupError)
+PACKAGE = os.path.dirname(os.path.dirname(__file__))
+#: The files that decide what is compiled. An upgrade or a developer's edit changes their stamps, and so the folder.
+_COMPILERS = (
+    "text.py",
+    "settings.py",
+    "library/card.py",
+    "recall/profile.py",
+    "index/builder.py",
+    "index/lexicon_builder.py",
+    *(
+        f"recall/data/{name}"
+        for name in ("envelope.toml", "glossary.txt", "signals.toml", "weights.json", "words.toml")
+    ),
+)
+
+
+class Cache:
+    def __init__(self, data_dir: str, deadline: float | None = None) -> None:
+        recipe = (__version__, sys.version_info[:2], [stamp(f"{PACKAGE}/{name}") for name in _COMPILERS])
+        self.folder = os.path.join(_home(data_dir), _short_name(repr(recipe)))
+        #: The `time.monotonic()` at which building stops, saves its progress and answers from what it has.
+        self.deadline = deadline
+        #: Called with the files done and the files to do.
+        self.progress: Callable[[int, int], None] | None = None
+        self._opened: set[str] = set()
+        self._distrusted: set[str] = set()
+
+    def seconds_left(self) -> float:
+        return float("inf") if self.deadline is None else self.deadline - time.monotonic()
+
+    def path_for(self, source: str, suffix: str) -> str:
+        return os.path.join(self.folder, _short_name(source) + suffix)
+
+    def connect(self, path: str, options: str = "mode=ro") -> sqlite3.Connection:
+        """Open for reading, as a sandbox allows."""
+        if path in self._distrusted:
+            raise sqlite3.DatabaseError(f"{path} is damaged")
+        self._opened.add(path)
+        escaped = path.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+        return sqlite3.connect(f"file:{escaped}?{options}", timeout=1, uri=True)
+
+    def healed(self, read: Callable[[], T], forget: Callable[[], None]) -> T:
+        """Run `read`. Damage deep inside a file shows only now: then drop what was opened, and run it once more."""
+        try:
+            return read()
+        except DAMAGE:
+            forget()
+            for path in self._opened:
+                try:
+                    os.unlink(path)
+                except OSError:
+                    self._distrusted.add(path)
+            return read()
+
+    def compiled(self, source: str, build: Callable[[], T]) -> T:
+        """What `build` makes of a small file (plain data), built again only when the file changes."""
+        path, current = self.path_for(source, ".bin"), stamp(source)
+        try:
+            with open(path, "rb") as file:
+                built_from, kept = marshal.loads(file.read())
+            if built_from == (source, current):
+                return kept  # type: ignore[no-any-return]
+        except (OSError, *DAMAGE):
+            pass
+        value = build()
+        self.try_to_write(path, marshal.dumps(((source, current), value)))  # type: ignore[arg-type]
+        return value
+
+    def try_to_write(self, path: str, content: bytes) -> bool:
+        """A sandbox or a full disk makes us slower, and no more than that."""
+        try:
+            os.makedirs(self.folder, 0o700, exist_ok=True)
+            write_atomic(path, content, 0o600)
+        except OSError:
+            return False
+        return True
+
+
+def _short_name(source: str) -> str:
+    data = source.encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+
+def _home(data_dir: str) -> str:
+    """Follow the pointer that an earlier run left: importing platformdirs would cost as much as a whole recall."""
+    pointer = os.path.join(data_dir, "indexes", "cache-dir")
+    try:
+        with open(pointer, "rb") as file:
+            home = os.fsdecode(file.read())
+        if os.path.isdir(home):
+            return home
+    except OSError:
+        pass
+
+    from contextlib import suppress
+
+    from platformdirs import user_cache_dir
+
+    home = user_cache_dir("ome-hooks", appauthor=False)
+    if os.path.isdir(data_dir):
+        with suppress(OSError):
+            make_untracked(os.path.dirname(pointer))
+            write_atomic(pointer, os.fsencode(home))
+    return home

@@ -1,0 +1,33 @@
+"""Reading the lexicon: word rarities, the Chinese dictionary, the glossary, and the compiled data files."""
+
+from __future__ import annotations
+
+import json
+import marshal
+import os
+import sqlite3
+
+from ome_hooks.index.cache import DAMAGE, Cache
+from ome_hooks.recall.language import Language
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ome_hooks.recall.language import Entry
+
+
+def open_language(cache: Cache) -> Language:
+    path = os.path.join(cache.folder, "lexicon.db")
+    try:
+        return language_of(cache.connect(path, "immutable=1"))
+    except DAMAGE:
+        from ome_hooks.index.lexicon_builder import build_lexicon
+
+        return build_lexicon(cache, path)
+
+
+def language_of(db: sqlite3.Connection) -> Language:
+    def look_up(spellings: list[str]) -> dict[str, Entry]:
+        query = "SELECT word, zipf, rarity, related FROM json_each(?) CROSS JOIN words ON word = value"
+        return {row[0]: row[1:] for row in db.execute(query, [json.dumps(spellings)])}
+
+    return Language(look_up, marshal.loads(db.execute("SELECT value FROM data").fetchone()[0]))

@@ -1,0 +1,115 @@
+"""Reading one folder's index, after checking that its files have not changed. Warm."""
+
+from __future__ import annotations
+
+import json
+import marshal
+import os
+import sqlite3
+from functools import partial
+from operator import attrgetter
+
+from ome_hooks.files import stamp
+from ome_hooks.index.cache import DAMAGE, Cache
+from ome_hooks.recall.candidate import Candidate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any
+
+    from ome_hooks.library.card import Card
+    from ome_hooks.library.folders import Library
+    from ome_hooks.recall.language import Language
+
+    ReadCard = Callable[[Library, str], Card]
+
+
+class Index:
+    """Cards are known by numbers that are never reused, so reading needs no lock while a builder writes."""
+
+    def __init__(self, library: Library, folder: str, db: sqlite3.Connection) -> None:
+        self.library = library
+        self.folder = folder
+        self._db = db
+        self._state: dict[str, Any] = marshal.loads(db.execute("SELECT value FROM state").fetchone()[0])
+        #: False while the deadline has left files uncompiled.
+        self.complete: bool = self._state["complete"]
+        self.count: int = self._state["count"]
+        #: Words in all cards together.
+        self.length: int = self._state["length"]
+        #: For each file with a fault: its name, the cause, and whether it was left out for it.
+        self.problems: list[tuple[str, str, bool]] = self._state["problems"]
+        #: The numbers of the cards under each tag: `("scope", level, key, module)`, `("signal", id)`, `("paths",)`,
+        #: and `("silent",)` for those that are never recalled.
+        self.tags: dict[tuple[Any, ...], list[int]] = self._state["tags"]
+        #: Higher numbers were written after this reader's look at the tags.
+        self.last: int = self._state["last"]
+
+    def is_current(self) -> bool:
+        """The folder's stamp shows files that came or went; an edit in place shows only in the file's own."""
+        if not self.complete or stamp(self.folder) != self._state["folder"]:
+            return False
+        names = self._state["names"].split(b"/") if self._state["names"] else []
+        try:
+            return bool(hash(tuple(file_stamps(self.folder, names))) == self._state["files"])
+        except OSError:
+            return False
+
+    def postings(self, words: Iterable[str]) -> Iterator[tuple[str, memoryview, bytes]]:
+        """For each word that cards hold: their numbers, and how much the word says of each, from 0 to 255."""
+        query = "SELECT word, numbers, weights FROM json_each(?) CROSS JOIN postings ON word = value"
+        for word, numbers, weights in self._db.execute(query, [json.dumps(list(words))]).fetchall():
+            yield word, memoryview(numbers).cast("I"), weights
+
+    def candidates(self, numbers: Iterable[int]) -> list[Candidate]:
+        query = "SELECT name, profile, card FROM json_each(?) CROSS JOIN cards ON number = value"
+        return [
+            Candidate(self.library, self._path(name), marshal.loads(profile), card)
+            for name, profile, card in self._db.execute(query, [json.dumps(list(numbers))])
+        ]
+
+    def numbers(self) -> list[int]:
+        """Every valid card, in the order of their ids."""
+        shadowed = set(self.tags.get(("shadowed",), ()))
+        rows = self._db.execute(
+            "SELECT number FROM files WHERE id IS NOT NULL AND number <= ? ORDER BY id", [self.last]
+        )
+        return [number for (number,) in rows if number not in shadowed]
+
+    def cards(self) -> list[tuple[str, dict[str, Any]]]:
+        """The path and `Card.dump()` of every valid card."""
+        query = "SELECT name, card FROM json_each(?) CROSS JOIN cards ON number = value"
+        rows = self._db.execute(query, [json.dumps(self.numbers())])
+        return [(self._path(name), marshal.loads(card)) for name, card in rows]
+
+    def has(self, card_id: str) -> bool:
+        return self._db.execute("SELECT 1 FROM files WHERE id = ?", [card_id]).fetchone() is not None
+
+    def _path(self, name: bytes) -> str:
+        return os.path.join(self.folder, os.fsdecode(name))
+
+
+def open_index(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard | None) -> Index:
+    try:
+        index = Index(library, folder, cache.connect(cache.path_for(folder, ".db")))
+        if index.is_current():
+            return index
+    except DAMAGE:
+        pass
+
+    from ome_hooks.index.builder import refresh
+
+    return refresh(cache, language, library, folder, read)
+
+
+def file_stamps(folder: str, names: list[bytes]) -> list[tuple[int, int, int]]:
+    """`files.stamp` of many files. This is most of a large library's warm time, so no Python runs for each."""
+    fields = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
+    if os.stat not in os.supports_dir_fd:
+        return [fields(os.stat(os.path.join(os.fsencode(folder), name))) for name in names]
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        return list(map(fields, map(partial(os.stat, dir_fd=descriptor), names)))
+    finally:
+        os.close(descriptor)

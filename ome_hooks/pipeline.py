@@ -1,0 +1,132 @@
+"""One prompt's way from words to selected cards. The hook, the API, `ome eval` and the workbench all take it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from ome_hooks.context.frame import without_frames
+from ome_hooks.library.applicability import applies
+from ome_hooks.recall import scoring, selection
+from ome_hooks.recall.reading import Reading
+from ome_hooks.recall.signals import Signals
+from ome_hooks.recall.wording import bounded, named_files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ome_hooks.index.reader import Index
+    from ome_hooks.library.folders import Library
+    from ome_hooks.recall.candidate import Candidate
+    from ome_hooks.workspace import Workspace
+
+#: Of each library, only the cards that share most with the prompt are scored in full.
+SHORTLIST = 16
+#: A card that shares less than this is not among them: it could not come near any threshold.
+_LEAST_SHARED = 0.15 * 255
+
+
+class Recall:
+    """The outcome for one prompt, with all that `--explain` tells of it."""
+
+    def __init__(self, workspace: Workspace, prompt: str, limit: int | None, threshold: float | None) -> None:
+        self.workspace = workspace
+        self.prompt = prompt
+        self.limit: int = limit or workspace.settings["retrieval.maxCards"]
+        self.threshold: float = workspace.settings["retrieval.minScore"] if threshold is None else threshold
+        self.weights = scoring.weights_for(workspace.language.data["weights"], workspace.settings)
+        self.reading = Reading(without_frames(bounded(prompt)), workspace.language, self.weights["related_scale"])
+        self.indexes: list[Index] = []
+        #: The numbers of each index's cards that are scoped to somewhere else.
+        self.out_of_scope: list[tuple[Index, list[int]]] = []
+        #: Every card that was scored, best first once selected.
+        self.candidates: list[Candidate] = []
+        self.selected: list[Candidate] = []
+        self._holders: dict[str, int] = {}
+
+    @property
+    def complete(self) -> bool:
+        return all(index.complete for index in self.indexes)
+
+    @property
+    def dropped_by_low_confidence(self) -> int:
+        """Cards that were near and too weak, which tells "the floor removed it" from "nothing was there"."""
+        return sum(
+            "below-threshold" in (candidate.rejection or "") and candidate.score >= self.threshold / 2
+            for candidate in self.candidates
+        )
+
+    @cached_property
+    def files(self) -> list[str]:
+        return named_files(self.reading.wording.text)
+
+    def signals(self, library: Library) -> Signals:
+        modes = self.workspace.language.data["envelope"]["intentModes"]
+        return Signals(self.reading.wording, self.workspace.signals(library), modes)
+
+    def search(self, index: Index) -> None:
+        """Score the index's most promising cards that apply here."""
+        signals = self.signals(index.library)
+        # `show --scope project` finds the nearest card of an id, so a farther one must not be offered under it.
+        nearer = [other for other in self.indexes if other.library.scope == index.library.scope]
+        for candidate in index.candidates(self._shortlist(index, signals)):
+            if not any(other.has(candidate.id) for other in nearer):
+                scoring.score(candidate, self.reading, signals, self.weights)
+                self.candidates.append(candidate)
+        self.indexes.append(index)
+
+    def select(self) -> None:
+        cards = sum(index.count for index in self.indexes)
+        average_length = sum(index.length for index in self.indexes) / max(cards, 1) or 1
+        for candidate in self.candidates:
+            candidate.raw_score = selection.bm25f(candidate.profile["about"], self._holders, cards, average_length)
+        self.selected = selection.select(self.candidates, self.threshold, self.limit, self.weights["gap"])
+
+    def _shortlist(self, index: Index, signals: Signals) -> list[int]:
+        shared: dict[int, float] = {}
+        for word, numbers, weights in index.postings(self.reading.found):
+            fit, so_far = max(self.reading.found[word].values()), shared.get
+            self._holders[word] = self._holders.get(word, 0) + len(numbers)
+            for number, weight in zip(numbers, weights, strict=True):
+                shared[number] = so_far(number, 0) + weight * fit
+        for (tag, *names), tagged in index.tags.items():
+            if tag == "signal" and signals.known.get(names[0], {}).get("narrow") and signals.raised(names[0]):
+                shared.update({number: shared.get(number, 0) + 2 * 255 for number in tagged})
+        for number in self.barred(index):
+            shared.pop(number, None)
+        best = sorted(shared, key=shared.__getitem__, reverse=True)[: max(SHORTLIST, 2 * self.limit)]
+        return [number for number in best if shared[number] >= _LEAST_SHARED and number <= index.last]
+
+    def barred(self, index: Index) -> list[int]:
+        """The numbers of the cards that may not be recalled here, whatever the prompt says."""
+        elsewhere = [
+            number
+            for (tag, *scope), numbers in index.tags.items()
+            if tag == "scope" and not self._applies(*scope)
+            for number in numbers
+        ]
+        self.out_of_scope.append((index, elsewhere))
+        return elsewhere + index.tags.get(("silent",), [])
+
+    def _applies(self, level: str, key: str | None, module: str | None) -> bool:
+        return applies(level, key, module, self.workspace.project, self.files if module else [])
+
+
+def recall(
+    workspace: Workspace,
+    prompt: str,
+    limit: int | None = None,
+    threshold: float | None = None,
+    indexes: Callable[[], list[Index | None]] | None = None,
+) -> Recall:
+    """Match the prompt against the active cards that apply in the workspace, or against `indexes()`."""
+
+    def attempt() -> Recall:
+        outcome = Recall(workspace, prompt, limit, threshold)
+        for index in indexes() if indexes else map(workspace.index, workspace.libraries):
+            if index:
+                outcome.search(index)
+        outcome.select()
+        return outcome
+
+    return workspace.healed(attempt)

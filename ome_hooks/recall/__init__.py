@@ -1,0 +1,1 @@
+"""From a prompt and compiled cards to a selection. No I/O."""

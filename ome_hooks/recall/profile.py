@@ -1,0 +1,102 @@
+"""compile(card): all that scoring needs of a card, as plain data worked out once. Cold."""
+
+import re
+from itertools import pairwise
+from math import sqrt
+from typing import Any
+
+from ome_hooks import text
+from ome_hooks.library.card import Card
+from ome_hooks.recall.language import Language
+
+Profile = dict[str, Any]
+
+#: How much a word says of a card, by the field that holds it.
+FIELD_WEIGHTS = {
+    "triggers": 1.0,
+    "aliases": 0.9,
+    "title": 0.8,
+    "situations": 0.8,
+    "topics": 0.6,
+    "examples": 0.5,
+    "summary": 0.5,
+    "rule": 0.35,
+}
+_PHRASE_FIELDS = ("triggers", "aliases", "title", "situations", "examples", "negativeTriggers", "nearMisses")
+_MOST_PHRASES = 64  # of one field; with _LONGEST_TEXT, it bounds what one card can cost a prompt
+_LONGEST_TEXT = 8000
+_PRIORITY = {"must": 4, "should": 2, "summary": 1, "off": 0, "high": 2, "medium": 1, "low": 0}
+_TERM_SEPARATOR = re.compile(r"[,;|，；]")
+
+
+def compile_card(card: Card, language: Language) -> Profile:
+    texts = [(field, entry, text.units(entry[:_LONGEST_TEXT])) for field, entry in _texts(card)]
+    language.fetch(unit for _, _, units in texts for unit in units)
+    split = [language.words(units) for _, _, units in texts]
+    rarity = {word: weight for word in set().union(*split) if (weight := language.rarity(word))}
+
+    absence: dict[str, float] = {}  # each use of a word makes it likelier that the card is about it
+    pairs: set[str] = set()
+    phrases = []
+    lesson: set[str] = set()
+    for (field, entry, units), all_words in zip(texts, split, strict=True):
+        words = [word for word in all_words if word in rarity]
+        distinct = tuple(dict.fromkeys(words))
+        if share := FIELD_WEIGHTS.get(field):
+            for word in distinct:
+                absence[word] = absence.get(word, 1.0) * (1 - 0.7 * share)
+            pairs.update(map(" ".join, pairwise(words)))
+        if field in ("summary", "rule"):
+            lesson.update(distinct)
+        elif field in _PHRASE_FIELDS and (flat := " ".join(units).strip(" .,")):
+            phrases.append((field, entry, f" {flat} ", distinct, sum(map(rarity.__getitem__, distinct))))
+
+    about = {word: 1 - absent for word, absent in absence.items()}
+    return {
+        "id": card.id,
+        "title": card.title,
+        "kind": card.kind,
+        "origin": card.origin.project_key,
+        "priority": _PRIORITY[card.recall_policy] + _PRIORITY[card.risk] + _PRIORITY[card.confidence],
+        "gates": _gates(card),
+        "rarity": rarity,
+        "about": about,
+        "norm": sqrt(sum([(rarity[word] * share) ** 2 for word, share in about.items()])),
+        "phrases": phrases,
+        "pairs": f"|{'|'.join(pairs)}|",
+        "topics": text.flat(text.units(" , ".join(card.topics[:_MOST_PHRASES]))),
+        "lesson": " ".join(lesson),
+    }
+
+
+def terms(entries: list[str]) -> list[str]:
+    return [term.strip() for entry in entries for term in _TERM_SEPARATOR.split(entry) if term.strip()]
+
+
+def _texts(card: Card) -> list[tuple[str, str]]:
+    triggers = dict.fromkeys(terms(card.triggers))
+    aliases = dict.fromkeys(terms([alias for group in card.aliases.values() for alias in group]))
+    fields = {
+        "triggers": list(triggers),
+        "aliases": [alias for alias in aliases if alias not in triggers],
+        "title": [card.title],
+        "situations": [situation for situation in card.situations if situation not in card.triggers],
+        "topics": card.topics,
+        "examples": card.examples,
+        "summary": [card.summary, card.observation],
+        "rule": [card.rule],
+        "negativeTriggers": card.negative_triggers,
+        "nearMisses": card.near_misses,
+    }
+    return [(field, entry) for field, entries in fields.items() for entry in entries[:_MOST_PHRASES] if entry]
+
+
+def _gates(card: Card) -> dict[str, list[str]]:
+    gates: dict[str, list[str]] = {
+        "blockedSignals": card.blocked_signals,
+        "requiredSignals": card.required_signals,
+        "requiredAllSignals": card.required_all_signals,
+        "intentModes.exclude": list(card.intent_modes.exclude),
+        "intentModes.include": list(card.intent_modes.include),
+    }
+    return {gate: names for gate, names in gates.items() if names}

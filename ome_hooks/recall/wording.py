@@ -1,0 +1,73 @@
+"""Finding phrases in a prompt, and telling which stretches of it the writer rules out."""
+
+from __future__ import annotations
+
+from ome_hooks import text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+#: Of a longer prompt, this many UTF-8 bytes are read from each end: the task stands before or after a paste.
+END_BYTES = 5000
+_LONGEST_EXCLUSION = 14  # units
+
+
+class Wording:
+    def __init__(self, prompt: str, cues: dict[str, str]) -> None:
+        self.text = bounded(prompt)
+        self.tokens = text.tokens(self.text)
+        self.units = list(map(text.unit, self.tokens))
+        self.flat = text.flat(self.units)
+        #: The positions of the units in "don't touch THE MIGRATION" or "导出 先不管".
+        self.excluded: set[int] = set()
+        for _, end in self.occurrences(cues["excludes_after"]):
+            self.excluded.update(self._rest_of_clause(end, 1))
+        for start, _ in self.occurrences(cues["excludes_before"]):
+            self.excluded.update(self._rest_of_clause(start - 1, -1))
+
+    def occurrences(self, phrases: str) -> Iterator[tuple[int, int]]:
+        """The start and end, in units, of each use of any of the flat phrases, which are joined by `|`."""
+        flat = self.flat
+        for phrase in filter(flat.__contains__, phrases.split("|") if phrases else ()):
+            offset = flat.find(phrase)
+            start = flat.count(" ", 0, offset)
+            while offset >= 0:
+                yield start, start + phrase.count(" ") - 1
+                previous, offset = offset, flat.find(phrase, offset + 1)
+                start += flat.count(" ", previous, offset)
+
+    def affirms(self, phrases: str) -> bool:
+        return any(start not in self.excluded for start, _ in self.occurrences(phrases))
+
+    def sentences_with(self, phrases: str, even_excluded: bool = False) -> set[int]:
+        """The sentences that hold one of the phrases, each known by the position where it starts."""
+        found: set[int] = set()
+        for start, _ in self.occurrences(phrases):
+            if even_excluded or start not in self.excluded:
+                while start and self.units[start - 1] != text.SENTENCE_END:
+                    start -= 1
+                found.add(start)
+        return found
+
+    def _rest_of_clause(self, first: int, step: int) -> Iterator[int]:
+        for at in range(first, first + step * _LONGEST_EXCLUSION, step):
+            if not 0 <= at < len(self.units) or self.units[at] in (*text.BREAKS, "but", "just", "但", "而", "只"):
+                return
+            yield at
+
+
+def bounded(prompt: str) -> str:
+    head = prompt[: 2 * END_BYTES + 1].encode(errors="replace")
+    if len(head) <= 2 * END_BYTES:
+        return head.decode()
+    tail = prompt[-END_BYTES:].encode(errors="replace")
+    return f"{head[:END_BYTES].decode(errors='ignore')}\n{tail[-END_BYTES:].decode(errors='ignore')}"
+
+
+def named_files(prompt: str) -> list[str]:
+    """The paths and file names in a prompt."""
+    import re
+
+    pattern = r"(?<![\w./:@-])(?:[\w.~-]*/[\w./-]*\w|[\w-]*(?:\.[\w-]+)*\.[A-Za-z]\w{1,5}\b(?!\())"
+    return list(dict.fromkeys(re.findall(pattern, prompt.replace("\\", "/"), re.ASCII)))[:50]
