@@ -1,0 +1,1 @@
+"""The operations that the command line, the servers and Python callers share, one module a subject."""

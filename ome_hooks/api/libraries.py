@@ -1,0 +1,67 @@
+"""Creating, describing and indexing libraries."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from ome_hooks.api.cards import list_cards
+from ome_hooks.errors import OmeError
+from ome_hooks.library.folders import STATUSES, Library, cards_folder
+from ome_hooks.locations import LIBRARY_FOLDER
+from ome_hooks.model import now
+from ome_hooks.workspace import Workspace
+
+_IGNORED = ("events.jsonl", "retrospectives/", "indexes/", "usage/", "history/", "evidence/", "*.tmp")
+_PROJECT_README = """\
+# This project's experience cards
+
+Each file in `experiences/active/` is a reviewed lesson. `ome` reminds a coding agent of it when a prompt typed in
+this project calls for it. Commit the cards to share them; usage records stay on each person's machine.
+
+- Add one: `ome learn --scope project`
+- See what a prompt recalls: `ome match "your prompt"`
+"""
+
+
+def lay_out(library: Library) -> tuple[list[str], list[str]]:
+    """Create what a library lacks, changing nothing that is there. Returns its folders and files."""
+    folders = [library.path(cards_folder(status)) for status in STATUSES]
+    for folder in folders:
+        os.makedirs(folder, exist_ok=True)
+    files = {".gitignore": "\n".join(_IGNORED) + "\n"} | ({} if library.trusted else {"README.md": _PROJECT_README})
+    for name, content in files.items():
+        if not os.path.lexists(library.path(name)):
+            Path(library.path(name)).write_text(content, encoding="utf-8")
+    return folders, [library.path(name) for name in files]
+
+
+def init_project(workspace: Workspace) -> dict[str, Any]:
+    root = workspace.project.root or workspace.project.cwd
+    library = Library(os.path.join(root, LIBRARY_FOLDER), "project", root)
+    if root in (os.path.realpath(Path.home()), os.path.dirname(root)) or library.root == workspace.data_dir:
+        raise OmeError(f"{root} cannot be a project. Run this in the project's own folder.")
+    folders, files = lay_out(library)
+    return {
+        "ok": True,
+        "projectRoot": root,
+        "projectLibrary": library.root,
+        "createdAt": now(),
+        "directories": folders,
+        "files": files,
+    }
+
+
+def project_status(workspace: Workspace) -> dict[str, Any]:
+    in_project = workspace.project.root is not None
+    library = workspace.libraries_in("project")[0].describe() if in_project else {}
+    listing = list_cards(workspace, "project") if in_project else {}
+    return {
+        "ok": True,
+        "projectContext": workspace.project.describe(),
+        "projectLibrary": library.get("dataDir"),
+        "exists": library.get("exists", False),
+        "readable": library.get("readable", False),
+        "warnings": listing.get("warnings", []),
+        "experiences": len(listing.get("experiences", [])),
+        "invalidCards": listing.get("invalidCards", []),
+    }

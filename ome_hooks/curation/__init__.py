@@ -1,0 +1,1 @@
+"""Making cards and keeping them good."""

@@ -1,0 +1,1 @@
+"""Context for agent frameworks, each an extra."""

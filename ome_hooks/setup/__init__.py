@@ -1,0 +1,1 @@
+"""Registering with the hosts, and checking that it worked."""

@@ -1,0 +1,1 @@
+"""The local pages behind `ome ui`."""
