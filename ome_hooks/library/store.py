@@ -1,0 +1,134 @@
+"""The one way that cards and records are written: in turn, atomically, with a new revision and a history.
+
+with Store(data_dir, library) as store:
+    text = with_fields(store.read(draft), {"status": "active"})
+    store.write(active, text, replacing=draft)
+"""
+
+import errno
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from ome_hooks.errors import OmeError
+from ome_hooks.files import make_untracked, write_atomic
+from ome_hooks.library import frontmatter, history
+from ome_hooks.library.editing import with_fields
+from ome_hooks.library.folders import Library
+from ome_hooks.library.history import History, Version
+
+LONGEST_WAIT = 120
+
+
+class Store:
+    """Entering takes the lock. All libraries share it and it may be entered again, so writers cannot deadlock."""
+
+    def __init__(self, data_dir: str, library: Library, redact: Callable[[str], str] = str) -> None:
+        self.data_dir = data_dir
+        self.library = library
+        #: Applied to a former text before it is kept, so that a secret that was edited out is gone for good.
+        self._redact = redact
+        self._private = os.path.join(data_dir, history.FOLDER)
+        self._lock = FileLock(os.path.join(self._private, "write.lock"), poll_interval=0.01, is_singleton=True)
+
+    @property
+    def is_unused(self) -> bool:
+        """Nobody has written yet, so entering would create files."""
+        return not os.path.isdir(self._private)
+
+    def __enter__(self) -> Self:
+        try:
+            make_untracked(self._private)
+            self._lock.acquire(timeout=LONGEST_WAIT)
+        except Timeout:
+            raise OmeError(f"Another ome has been writing for {LONGEST_WAIT} s. Try again later.", "busy") from None
+        except OSError as error:
+            _explain_refusal(error)
+            raise
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._lock.release()
+        _explain_refusal(error)
+
+    def read(self, path: str, expected: str | None = None) -> str:
+        """A file's text. `expected` is the `history.fingerprint` of the text that the caller's change is based on."""
+        text = frontmatter.read_text(inside(self.library, path), self.library.trusted)
+        if expected not in (None, history.fingerprint(text)):
+            details = {"path": path, "text": text, "digest": history.fingerprint(text)}
+            raise OmeError(f"{path} has changed since it was opened, so nothing was saved.", "conflict", details)
+        return text
+
+    def write(self, path: str, text: str, replacing: str | None = None) -> str:
+        """Save `text` as the next revision, and return it as saved. Its front matter needs an `id`.
+
+        `replacing` is the file that holds the item now, which may be `path`; without it, the item is new. That file
+        is rewritten where it lies and then renamed, so a killed writer leaves one whole file, never two or none.
+        """
+        inside(self.library, path)
+        if path != replacing and os.path.lexists(path):
+            raise OmeError(f"{path} already exists.", "conflict")
+        new = Version(text)
+        kept = self.history(path, new.fields["id"])
+        former = self.read(replacing) if replacing else None
+        if text != former or not new.revision:
+            text = _sealed(new, kept.next_revision(history.claimed_revision(new.fields) + 1 if former else 1))
+            if former:
+                self._keep(kept, former)
+            write_atomic(replacing or path, text)
+            self._keep(kept, text)
+        if replacing and replacing != path:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            os.rename(replacing, path)
+        return text
+
+    def remove(self, path: str) -> None:
+        """Delete a file, leaving its text in the history."""
+        text = self.read(path)
+        self._keep(self.history(path, Version(text).fields["id"]), text)
+        os.unlink(path)
+
+    def history(self, path: str, item_id: str) -> History:
+        family = os.path.relpath(path, self.library.root).split(os.sep)[0]
+        return History(self.data_dir, self.library, family, item_id)
+
+    def _keep(self, kept: History, text: str) -> None:
+        text = self._redact(text)
+        number = Version(f"---\n---\n{history.fingerprint(text)}").derived  # a broken file is worth keeping too
+        with suppress(OmeError):
+            number = kept.cite(text)
+        if not os.path.exists(kept.path(number)):
+            write_atomic(kept.path(number), text, 0o600)
+
+
+def inside(library: Library, path: str) -> str:
+    """`path`, once it is known to stay in the library. A clone may hold links to any of the user's files."""
+    if os.path.relpath(path, library.root).split(os.sep)[0] == os.pardir:
+        raise OmeError(f"{path} is outside the library {library.root}.")
+    start = library.project_root or library.root
+    direct = os.path.normpath(os.path.join(os.path.realpath(start), os.path.relpath(path, start)))
+    if not library.trusted and os.path.realpath(path) != direct:
+        raise OmeError(f"{path} is or lies behind a symbolic link, which ome follows only in the global library.")
+    return path
+
+
+def _sealed(version: Version, revision: int) -> str:
+    digest = history.content_digest(version.fields | {"revision": str(revision)}, version.body)
+    text = with_fields(version.text, {"revision": revision, "digest": digest})
+    if len(text.encode()) > frontmatter.LARGEST_FILE:
+        raise OmeError(f"The file would be larger than {frontmatter.LARGEST_FILE // 1024} KB. Shorten it.", "too_large")
+    if Version(text).revision != revision:
+        raise OmeError("Its front matter would change in meaning if it were rewritten. Write it as plainer YAML.")
+    return text
+
+
+def _explain_refusal(error: BaseException | None) -> None:
+    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
+        raise OmeError(
+            f"Cannot write {error.filename}: {error.strerror}. "
+            "An agent in a sandbox should use the submit or enrich tool of the ome MCP server instead.",
+            "read_only",
+        ) from None
