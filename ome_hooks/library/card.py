@@ -1,8 +1,12 @@
 """The one model of a card. It reads the nested front matter and the flat JSON form, and dumps the flat one."""
 
+import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
+from unicodedata import normalize
 
 from pydantic import AfterValidator, AliasChoices, AliasPath, BeforeValidator, Field, model_validator
+from pydantic.alias_generators import to_camel
 
 from ome_hooks.model import Model
 
@@ -31,6 +35,10 @@ def _folded(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
+def _as_stored(value: object) -> object:
+    return value.replace("\r\n", "\n").replace("\r", "\n").strip() if isinstance(value, str) else value
+
+
 def _at(*places: str) -> AliasChoices:
     """Where a field may stand, first choice first; a dot goes one level down."""
     return AliasChoices(*(AliasPath(*place.split(".")) for place in places))
@@ -38,6 +46,7 @@ def _at(*places: str) -> AliasChoices:
 
 AnyCase = BeforeValidator(_folded)
 Id = Annotated[str, AfterValidator(checked_id)]
+Prose = Annotated[str, BeforeValidator(_as_stored)]
 Strings = Annotated[list[str], BeforeValidator(_listed)]
 Status = Annotated[Literal["draft", "active", "archived"], AnyCase]
 Level = Annotated[Literal["low", "medium", "high"], AnyCase]
@@ -93,8 +102,8 @@ class Card(Model):
     kind: Kind = "rule"
     title: str = ""
     category: str = "未分类"
-    summary: str = Field(min_length=1)
-    rule: str = Field(min_length=1)
+    summary: Prose = Field(min_length=1)
+    rule: Prose = Field(min_length=1)
 
     situations: Strings = _strings("criteria.use_when", "situations")
     triggers: Strings = _strings("recall.triggers", "triggers")
@@ -122,9 +131,9 @@ class Card(Model):
     language: Annotated[Literal["auto", "en", "zh", "mixed"], AnyCase] = "auto"
 
     # An experience's story.
-    observation: str = ""
-    decision: str = ""
-    action: str = ""
+    observation: Prose = ""
+    decision: Prose = ""
+    action: Prose = ""
     evidence: Strings = Field(default_factory=list)
 
     sources: Strings = Field(default_factory=list)
@@ -138,3 +147,46 @@ class Card(Model):
         self.title = self.title or self.id
         self.triggers = self.triggers or list(self.situations)
         return self
+
+    def status_in(self, folder: str) -> str:
+        """A card is active only if its folder and its `status` agree; otherwise the other of the two holds."""
+        return self.status if folder == "active" else folder
+
+
+def places(name: str) -> list[tuple[str, ...]]:
+    """Where a field of `Card` is read from, first choice first."""
+    alias = Card.model_fields[name].validation_alias
+    choices = alias.choices if isinstance(alias, AliasChoices) else [to_camel(name)]
+    paths = [tuple(map(str, choice.path)) if isinstance(choice, AliasPath) else (str(choice),) for choice in choices]
+    return list(dict.fromkeys([*paths, (name,)]))
+
+
+def value_at(fields: object, place: tuple[str, ...]) -> Any:
+    for key in place:
+        fields = fields.get(key) if isinstance(fields, Mapping) else None
+    return fields
+
+
+def by_name(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The card fields that are given, nested or flat, under their Python names. A null is not given."""
+    given = {name: [value_at(fields, place) for place in places(name)] for name in Card.model_fields}
+    return {name: values[0] for name in given if (values := [value for value in given[name] if value is not None])}
+
+
+def unknown_keys(fields: Mapping[str, Any]) -> list[str]:
+    """The keys that no field is read from, such as misspelled ones."""
+    known = {place for name in Card.model_fields for place in places(name)}
+    groups = {place[0] for place in known if len(place) > 1}
+    given = [
+        place
+        for key, value in fields.items()
+        for place in ([(key, inner) for inner in value] if key in groups and isinstance(value, Mapping) else [(key,)])
+    ]
+    return [".".join(place) for place in given if place not in known and value_at(fields, place) is not None]
+
+
+def slug(title: str) -> str:
+    """An id made from a title. `README.md` is never read as a card."""
+    words = re.sub(r"[\W_]+", "-", normalize("NFKC", title).lower()).strip("-")
+    short = words[:64].encode()[: LONGEST_ID - 20].decode(errors="ignore").rstrip("-")
+    return short if short not in ("", "readme") else f"{short}-card".lstrip("-")

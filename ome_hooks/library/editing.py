@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -67,16 +67,21 @@ def _set(mapping: Any, place: tuple[str, ...], value: object) -> None:
 
 def _in_place_of(old: Any, value: object) -> Any:
     """Comments hang on the old list's items, so those that stay are not replaced."""
-    if not (isinstance(old, list) and old and isinstance(value, list) and value):
+    if not (isinstance(old, CommentedSeq) and old and isinstance(value, list) and value):
         return _node(value)
     for at in reversed(range(len(old))):
         if old[at] not in value:
             del old[at]
+    # The comments above the next key hang on the last item too, and must stay below the items that are added.
+    trailing = old.ca.items.get(len(old) - 1, [None])[0]
+    below = old.ca.items.pop(len(old) - 1) if trailing and trailing.value.startswith("\n") else None
     for at, item in enumerate(value):
         if at >= len(old) or old[at] != item:
             old.insert(at, _node(item))
     while len(old) > len(value):
         old.pop()
+    if below:
+        old.ca.items[len(old) - 1] = below
     return old
 
 

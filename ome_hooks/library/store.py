@@ -62,11 +62,12 @@ class Store:
             raise OmeError(f"{path} has changed since it was opened, so nothing was saved.", "conflict", details)
         return text
 
-    def write(self, path: str, text: str, replacing: str | None = None) -> str:
+    def write(self, path: str, text: str, replacing: str | None = None, after: int = 0) -> str:
         """Save `text` as the next revision, and return it as saved. Its front matter needs an `id`.
 
         `replacing` is the file that holds the item now, which may be `path`; without it, the item is new. That file
         is rewritten where it lies and then renamed, so a killed writer leaves one whole file, never two or none.
+        `after` is the revision that a new item had in the library that it comes from.
         """
         inside(self.library, path)
         if path != replacing and os.path.lexists(path):
@@ -75,7 +76,7 @@ class Store:
         kept = self.history(path, new.fields["id"])
         former = self.read(replacing) if replacing else None
         if text != former or not new.revision:
-            text = _sealed(new, kept.next_revision(history.claimed_revision(new.fields) + 1 if former else 1))
+            text = _sealed(new, kept.next_revision((_revision_of(former) if former else after) + 1))
             if former:
                 self._keep(kept, former)
             write_atomic(replacing or path, text)
@@ -113,6 +114,12 @@ def inside(library: Library, path: str) -> str:
     if not library.trusted and os.path.realpath(path) != direct:
         raise OmeError(f"{path} is or lies behind a symbolic link, which ome follows only in the global library.")
     return path
+
+
+def _revision_of(text: str) -> int:
+    with suppress(OmeError):
+        return history.claimed_revision(Version(text).fields)
+    return 1
 
 
 def _sealed(version: Version, revision: int) -> str:

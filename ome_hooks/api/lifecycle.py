@@ -1,0 +1,220 @@
+"""Changing cards: draft, active, archived.
+
+Each operation returns the card as `Card.dump()` gives it, with its `path`, its `digest` and `advice`. Repeating one
+is harmless, and finishes the job if the first was killed.
+"""
+
+import os
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+from ome_hooks.api import drafting
+from ome_hooks.curation.lint import advise
+from ome_hooks.curation.secrets import redact, refuse_secrets
+from ome_hooks.errors import OmeError
+from ome_hooks.library import cardstore, frontmatter
+from ome_hooks.library.card import Card, by_name, unknown_keys
+from ome_hooks.library.cardfile import parse_card
+from ome_hooks.library.cardstore import CardFile, card_path
+from ome_hooks.library.cardtext import merged, revised
+from ome_hooks.library.editing import with_fields
+from ome_hooks.library.history import Version
+from ome_hooks.workspace import Workspace
+
+
+def opened(
+    workspace: Workspace, card_id: str, scope: str, expected: str | None = None
+) -> AbstractContextManager[CardFile]:
+    return cardstore.opened(workspace.data_dir, workspace.libraries_in(scope), card_id, redact, expected)
+
+
+def create(
+    workspace: Workspace,
+    fields: Mapping[str, Any],
+    scope: str = "global",
+    activate: bool = False,
+    advised: bool = True,
+    text: str | None = None,
+) -> dict[str, Any]:
+    """Make a draft from card-shaped fields, nested or flat. `created` is false if this very card was there already.
+
+    `text` is the file that the fields were read from; its comments and extra sections are kept.
+    """
+    card = drafting.checked(workspace, fields, "The card")
+    card.status = "active" if activate else "draft"
+    library = workspace.libraries_in(scope)[0]
+    with drafting.store_for(workspace, library) as store:
+        lesson = drafting.lesson_hash(card)
+        for card.id in [card.id] if fields.get("id") else [card.id, f"{card.id}-{lesson}"]:
+            taken = drafting.holder(workspace, library, card.id)
+            if not taken or drafting.lesson_hash(taken) == lesson:
+                break
+        else:
+            raise OmeError(f"There is a card {card.id} already. Edit it, or choose another id.", "conflict")
+        if taken:
+            with cardstore.opened(workspace.data_dir, [library], card.id, redact) as file:
+                if activate:
+                    _shift(file, "active")
+        else:
+            file = drafting.add(store, card, text and _completed(text, card))
+    advice = drafting.advice_on(workspace, file.card, library, {} if text else fields) if advised else []
+    return {"ok": True} | file.describe() | {"created": not taken, "advice": advice}
+
+
+def create_from_text(workspace: Workspace, text: str, scope: str = "global", activate: bool = False) -> dict[str, Any]:
+    """`create`, from a card's Markdown. Its `schema`, `id` and `status` may be left out."""
+    version = _version(text, "The card")
+    drafting.screen(version.fields | {"text": version.text}, "The card")
+    card = _parsed(
+        with_fields(version.text, {"schema": version.fields.get("schema", "ome-card"), "id": "x"}), "The card"
+    )
+    return create(workspace, version.fields | {"rule": card.rule}, scope, activate, text=version.text)
+
+
+def edit(
+    workspace: Workspace, card_id: str, changes: Mapping[str, Any], scope: str = "global", expected: str | None = None
+) -> dict[str, Any]:
+    """Replace some fields, nested or flat; an empty list empties one.
+
+    `expected` is the `digest` of the card as the caller saw it. If it has changed since, nothing is saved: the error
+    has the code `conflict`, and its details hold the `text` and `digest` now on disk.
+    """
+    drafting.screen(changes, "The change")
+    named = by_name(changes)
+    if refused := unknown_keys(changes) + [name for name in ("id", *drafting.NOT_GIVEN) if name in named]:
+        raise OmeError(f"The change: {', '.join(refused)} is not a field that can be edited.")
+    with opened(workspace, card_id, scope, expected) as file:
+        if "applicability" in named:
+            card = Card.parse(dict(file.card) | named, "The change")
+            drafting.bind_scope(workspace, card, "The change")
+            named["applicability"] = card.applicability
+        _save_screened(file, revised(file.text, named))
+    return _report(workspace, file)
+
+
+def edit_text(
+    workspace: Workspace, card_id: str, text: str, scope: str = "global", expected: str | None = None
+) -> dict[str, Any]:
+    """Replace a card's whole file, as an editor does. `expected` is as for `edit`."""
+    text = _version(text, "The edited card").text
+    with opened(workspace, card_id, scope, expected) as file:
+        card = _parsed(text, "The edited card")
+        if (card.id, card.status) != (file.card.id, file.card.status):
+            raise OmeError(
+                "An edit cannot change the id or the status. Use promote, archive or restore for the status."
+            )
+        _save_screened(file, text)
+    return _report(workspace, file)
+
+
+def promote(workspace: Workspace, card_id: str, scope: str = "global", advised: bool = True) -> dict[str, Any]:
+    with opened(workspace, card_id, scope) as file:
+        library = file.store.library
+        if file.status == "archived":
+            raise OmeError(f"{card_id} is archived. Run `ome experience restore {card_id}{library.flags}`.")
+        if file.folder == "active" and os.path.lexists(twin := card_path(library, "draft", card_id)):
+            raise OmeError(f"{twin} has the id of an active card. Give it another id, or delete it.", "conflict")
+        _shift(file, "active")
+    return _report(workspace, file, advised)
+
+
+def archive(workspace: Workspace, card_id: str, scope: str = "global", reason: str | None = None) -> dict[str, Any]:
+    refuse_secrets({"reason": reason})
+    with opened(workspace, card_id, scope) as file:
+        _shift(file, "archived", reason)
+    return _report(workspace, file, advised=False)
+
+
+def restore(workspace: Workspace, card_id: str, scope: str = "global") -> dict[str, Any]:
+    """Undo `archive`. A card that was archived as a draft has never been approved, so it is a draft again."""
+    with opened(workspace, card_id, scope) as file:
+        was_draft = "draft" in (file.status, file.card.status, Version(file.text).fields.get("archived_from"))
+        _shift(file, "draft" if was_draft else "active")
+    return _report(workspace, file)
+
+
+def move(workspace: Workspace, card_id: str, to: str, scope: str = "global") -> dict[str, Any]:
+    """Move a card from the library of `scope` to that of `to`, with its status and all of its text."""
+    destination = workspace.libraries_in(to)[0]
+    with opened(workspace, card_id, scope) as source:
+        if source.store.library.root == destination.root:
+            raise OmeError(f"{card_id} is in that library already.")
+        _screen_text(source.text)
+        store = drafting.store_for(workspace, destination)
+        path = card_path(destination, source.folder, card_id)
+        if not drafting.holder(workspace, destination, card_id):
+            drafting.prepare(destination)
+            store.write(path, source.text, after=source.card.revision)
+        elif not os.path.lexists(path) or _unnumbered(store.read(path)) != _unnumbered(source.text):
+            raise OmeError(f"{destination.root} has another card {card_id}. Give one of them a new id.", "conflict")
+        source.store.remove(source.path)
+        file = CardFile(store, path)
+    return _report(workspace, file)
+
+
+def merge(workspace: Workspace, card_id: str, target_id: str, scope: str = "global") -> dict[str, Any]:
+    """Add one card's lesson and terms to another, and archive the first. Returns the target."""
+    if card_id == target_id:
+        raise OmeError("A card cannot be merged into itself.")
+    with opened(workspace, card_id, scope) as source, opened(workspace, target_id, scope) as target:
+        absorb(target, source.card)
+        _shift(source, "archived", f"Merged into {target_id}")
+    return _report(workspace, target)
+
+
+def absorb(target: CardFile, card: Card) -> None:
+    if target.status == "archived":
+        raise OmeError(f"{target.card.id} is archived, so nothing merged into it would be recalled. Restore it first.")
+    _save_screened(target, revised(target.text, merged(target.card, card)))
+
+
+def _shift(file: CardFile, status: str, reason: str | None = None) -> None:
+    changes: dict[str, object] = {"status": status}
+    if status == "archived":
+        changes |= {"archived_reason": reason, "archivedReason": None} if reason else {}
+        changes |= {"archived_from": "draft"} if file.status == "draft" else {}
+    else:
+        changes |= dict.fromkeys(["archived_reason", "archivedReason", "archived_from"])
+        _screen_text(file.text)
+    settled = file.card.status == status and reason in (None, file.card.archived_reason)
+    file.save(file.text if settled else with_fields(file.text, dict(changes.items())), status)
+
+
+def _completed(text: str, card: Card) -> str:
+    text = with_fields(text, {"schema": "ome-card", "id": card.id, "status": card.status})
+    return revised(text, {"origin": card.origin, "applicability": card.applicability})
+
+
+def _version(text: str, subject: str) -> Version:
+    if len(text.encode(errors="replace")) > frontmatter.LARGEST_FILE:
+        raise OmeError(f"{subject} is larger than {frontmatter.LARGEST_FILE // 1024} KB.", "too_large")
+    try:
+        return Version(text.replace("\r\n", "\n"))
+    except OmeError as error:
+        raise OmeError(f"{subject} is not valid: {error}") from None
+
+
+def _parsed(text: str, subject: str) -> Card:
+    try:
+        return parse_card(text)
+    except OmeError as error:
+        raise OmeError(f"{subject} is not valid: {error}") from None
+
+
+def _screen_text(text: str) -> None:
+    drafting.screen(Version(text).fields | {"rule": _parsed(text, "The card").rule, "text": text}, "The card")
+
+
+def _save_screened(file: CardFile, text: str) -> None:
+    _screen_text(text)
+    file.save(text)
+
+
+def _unnumbered(text: str) -> str:
+    return with_fields(text, {"revision": None, "digest": None})
+
+
+def _report(workspace: Workspace, file: CardFile, advised: bool = True) -> dict[str, Any]:
+    advice = advise(workspace, file.card, file.store.library) if advised else []
+    return {"ok": True} | file.describe() | {"advice": advice}

@@ -1,0 +1,162 @@
+"""The submit gate: whether a lesson deserves a card of its own. Each objection has a reason and a next step."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from math import sqrt
+from typing import Any, NamedTuple
+
+from ome_hooks import text
+from ome_hooks.context.frame import DISCLOSURE, HEADING
+from ome_hooks.errors import OmeError
+from ome_hooks.library.applicability import applies
+from ome_hooks.library.card import Card
+from ome_hooks.library.folders import Library
+from ome_hooks.workspace import Workspace
+
+#: `code`, `field`, `reason`, `nextStep`, both as one `message`, and `cardId` where another card is the cause.
+Objection = dict[str, str]
+#: The telling words of a text, each weighted by its rarity.
+Words = dict[str, float]
+
+STORY = ("observation", "decision", "action", "evidence")
+_COVERED = 0.75  # share of a lesson that another card already says
+_OVERLAPPING = 0.45  # cosine of two cards' words
+_RELATED = 0.15  # the same, below which a card is not worth showing beside another
+_REPEATED = 0.9  # share of a rule that its title already says
+_SHORTLIST = 8
+_FEWEST_WORDS = 3  # of a lesson that could stand alone
+_MOST_SENTENCES = 60
+_SENTENCE_END = re.compile(r"\n+|(?<=[。；！？])|(?<=[^\d\s][.;!?])\s+")
+_ASIDE = re.compile(r"\W*(?:\d+\W+)?(?:separately|unrelated|by the way|on another|in other|顺便|另一件|无关)", re.I)
+_ADDITION = re.compile(r"\W*(?:\d+\W+)?(?:also|and also|additionally|in addition|besides|另外|此外|还有|同时)", re.I)
+_CONJUNCTION = re.compile(r"\s(?:and|plus|[&+/])\s|[;；、]|以及|并且|[和与及并]", re.I)
+_ECHO = re.compile(rf"{HEADING}\\n|{DISCLOSURE.partition(chr(10))[0]}|Final link if used: \[|\d\. \[\w+ risk\]\[\w+\] ")
+
+
+class Neighbour(NamedTuple):
+    library: Library
+    card: dict[str, Any]
+    similarity: float
+    #: How much of the new lesson this card says.
+    coverage: float
+
+
+def refuse_echo(fields: Mapping[str, object]) -> None:
+    """Our own frame, stored as a lesson, would be recalled and stored again."""
+    for field, value in fields.items():
+        if _ECHO.search(json.dumps(value, default=str)):
+            message = f"The field {field} holds text that ome itself injected. Write the lesson in your own words."
+            raise OmeError(message, "self_echo", {"field": field})
+
+
+def judge(workspace: Workspace, card: Card) -> list[Objection]:
+    return workspace.healed(
+        lambda: [
+            *_on_story(card),
+            *_on_title(workspace, card),
+            *_on_unity(workspace, card),
+            *_on_novelty(workspace, card),
+        ]
+    )
+
+
+def neighbours(workspace: Workspace, card: Card) -> list[Neighbour]:
+    """The active cards here that are most like this one, nearest first."""
+    own = card.dump()
+    subject, lesson = _words(workspace, *_subject(own)), _words(workspace, card.summary, card.rule)
+    found = []
+    for library in workspace.libraries:
+        if not (index := workspace.index(library)):
+            continue
+        totals: Counter[int] = Counter()
+        for _, numbers, weights in index.postings(subject):
+            totals.update(dict(zip(numbers, weights, strict=True)))
+        for number in index.tags.get(("silent",), ()):
+            del totals[number]
+        for candidate in index.candidates(number for number, _ in totals.most_common(_SHORTLIST)):
+            other = candidate.card
+            if other["id"] != card.id and _share_a_scope(workspace, own["applicability"], other["applicability"]):
+                theirs = _words(workspace, *_subject(other))
+                similarity = sqrt(_share(subject, theirs) * _share(theirs, subject))
+                found.append(Neighbour(library, other, round(similarity, 2), _share(lesson, theirs)))
+    return sorted((one for one in found if one.similarity >= _RELATED), key=lambda one: -one.similarity)
+
+
+def _objection(code: str, field: str, reason: str, next_step: str) -> Objection:
+    return {"code": code, "field": field, "reason": reason, "nextStep": next_step, "message": f"{reason} {next_step}"}
+
+
+def _on_story(card: Card) -> Iterator[Objection]:
+    if card.kind == "experience" and (missing := [name for name in STORY if not getattr(card, name)]):
+        reason = f"An experience needs {', '.join(STORY)}; this one lacks {', '.join(missing)}."
+        yield _objection("incomplete-experience", missing[0], reason, "Add them, or make it a rule or a workflow.")
+
+
+def _on_title(workspace: Workspace, card: Card) -> Iterator[Objection]:
+    same = text.phrase(card.title) in (text.phrase(card.rule), text.phrase(card.summary))
+    if same or _share(_words(workspace, card.rule), _words(workspace, card.title)) >= _REPEATED:
+        step = "Name the lesson in the title, say why it matters in the summary, and say what to do in the rule."
+        yield _objection("title-repeats-body", "title", "The title only repeats the body.", step)
+
+
+def _on_unity(workspace: Workspace, card: Card) -> Iterator[Objection]:
+    """Steps of one procedure often share no word either, so the card must also show a seam between its two parts."""
+    sentences = [sentence for sentence in _SENTENCE_END.split(card.rule) if sentence.strip()][:_MOST_SENTENCES]
+    said = [_words(workspace, sentence) for sentence in sentences]
+    halves = [_words(workspace, half) for half in _CONJUNCTION.split(card.title)]
+    terms = [_words(workspace, term) for term in card.situations + card.triggers]
+    for cut in range(1, len(sentences)):
+        first, second = (
+            {word: weight for one in part for word, weight in one.items()} for part in (said[:cut], said[cut:])
+        )
+        if min(len(first), len(second)) < _FEWEST_WORDS or min(_share(first, second), _share(second, first)) > 0.05:
+            continue
+        titled = len(halves) == 2 and _divide(halves, first, second)
+        termed = _divide(terms, first, second)
+        if _ASIDE.match(sentences[cut]) or titled + termed + bool(_ADDITION.match(sentences[cut])) >= 2:
+            reason = (
+                f'The rule holds two unrelated lessons; the second starts at "{text.one_line(sentences[cut], 50)}".'
+            )
+            yield _objection("split", "rule", reason, "Make one card of each, with its own situation and terms.")
+            return
+
+
+def _on_novelty(workspace: Workspace, card: Card) -> Iterator[Objection]:
+    near = neighbours(workspace, card)
+    if covering := next((one for one in near if one.coverage >= _COVERED), None):
+        other = covering.card["id"]
+        step = "Follow it. If it was not recalled, enrich it with the prompt that missed it; if it is wrong, merge into it."
+        yield _objection("covered", "rule", f"The active card {other} already covers this.", step) | {"cardId": other}
+    elif near and near[0].similarity >= _OVERLAPPING:
+        other = near[0].card["id"]
+        reason = f"The active card {other} is about the same situation."
+        yield _objection("merge", "rule", reason, "Merge what is new into that card.") | {"cardId": other}
+
+
+def _divide(entries: list[Words], first: Words, second: Words) -> bool:
+    """Whether some entries speak of the first part alone, some of the second alone, and none of both."""
+    sides = {(_share(entry, first) >= 0.3, _share(entry, second) >= 0.3) for entry in entries}
+    return sides - {(False, False)} == {(True, False), (False, True)}
+
+
+def _share_a_scope(workspace: Workspace, own: dict[str, Any], other: dict[str, Any]) -> bool:
+    if own["level"] != "global" and (own["level"], own["projectKey"]) == (other["level"], other["projectKey"]):
+        return other["modulePath"] in (None, ".", own["modulePath"])
+    return applies(other["level"], other["projectKey"], other["modulePath"], workspace.project, [])
+
+
+def _subject(card: dict[str, Any]) -> list[str]:
+    return [card["title"], card["summary"], card["rule"], *card["situations"], *card["triggers"]]
+
+
+def _words(workspace: Workspace, *entries: str) -> Words:
+    language, units = workspace.language, text.units("\n".join(entries))
+    language.fetch(units)
+    return {word: rarity**2 for word in language.words(units) if (rarity := language.rarity(word))}
+
+
+def _share(words: Words, other: Words) -> float:
+    """How much of `words`, by weight, `other` has too."""
+    return sum(weight for word, weight in words.items() if word in other) / (sum(words.values()) or 1)

@@ -1,0 +1,156 @@
+"""Writing a card as Markdown: a new file, or a change that leaves the rest of its file alone. No I/O."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ome_hooks.errors import OmeError
+from ome_hooks.library import frontmatter
+from ome_hooks.library.card import Card, places, value_at
+from ome_hooks.library.cardfile import RULE, SCHEMA, parse_card
+from ome_hooks.library.editing import Place, with_fields
+
+#: The only rule heading that oh-my-experience reads.
+RULE_HEADING = "## 完整规则"
+_WRITTEN_AT = {
+    "aliases": ("recall", "aliases"),
+    "source_refs": ("source_refs",),
+    "archived_reason": ("archived_reason",),
+}
+_ALWAYS_WRITTEN = ("id", "status", "title", "summary", "recall_policy", "risk")
+_NOT_IN_FRONT_MATTER = ("rule", "body", "revision")
+# oh-my-experience rejects a card whose origin has any other value.
+_ORIGINS = {
+    "adapter": ("unknown", "codex-sessions", "spool", "manual", "ome-starter"),
+    "agent": ("unknown", "codex", "claude", "cursor", "gemini", "opencode"),
+    "createdBy": ("manual", "retrospective", "starter", "import"),
+}
+_LISTS = ("situations", "triggers", "negative_triggers", "topics", "examples", "near_misses", "paths", "evidence")
+
+
+def render(card: Card) -> str:
+    """A new card's text, without the fields that hold their defaults."""
+    blank = Card(id="x", summary="x", rule="x")
+    names = [
+        name for name in Card.model_fields if getattr(card, name) != getattr(blank, name) or name in _ALWAYS_WRITTEN
+    ]
+    if card.triggers == card.situations and card.triggers:
+        names.remove("triggers")
+    return with_fields(f"---\nschema: {SCHEMA}\n---\n{_rule_section(card.rule)}", _changes({}, card, names))
+
+
+def revised(text: str, changes: Mapping[str, Any]) -> str:
+    """The text with some fields, given by their Python names, replaced."""
+    old = parse_card(text)
+    kept = dict(old) | ({"triggers": []} if not _has_own_terms(text) else {})
+    new = Card.parse(kept | dict(changes), "The change does not fit")
+    names = [name for name in changes if getattr(new, name) != getattr(old, name)]
+    source, body = frontmatter.split(text)
+    if "rule" in names and (found := RULE.search(body)):
+        heading = found[0].partition("\n")[0]
+        body = body[: found.start()] + _rule_section(new.rule, heading).rstrip("\n") + body[found.end() :]
+    if "summary" in names:  # oh-my-experience repeats it above the rule
+        body = body.replace(f"什么问题\n\n{old.summary}\n\n##", f"什么问题\n\n{' '.join(new.summary.split())}\n\n##", 1)
+    if not names:
+        return text
+    return with_fields(f"---\n{source}---\n{body}", _changes(frontmatter.parse(source), new, names))
+
+
+def migrated(text: str, name: str, status: str) -> str:
+    """A file from before `schema: ome-card`, with its top-level fields moved to where they now stand."""
+    source, body = frontmatter.split(text)
+    fields = frontmatter.parse(source)
+    if "schema" in fields:
+        raise OmeError("it already has a `schema`, so it is no legacy card")
+    section = RULE.search(body)
+    defaults = {"id": name, "status": status} | ({"rule": section["rule"]} if section else {})
+    card = Card.parse(defaults | fields, "its front matter is invalid")
+    given = [name for name in Card.model_fields if any(value_at(fields, place) for place in places(name))]
+    former = {place: None for name in given for place in places(name) if place != _home(name) and len(place) == 1}
+    moved = _changes({}, card, list(dict.fromkeys(["id", "status", *given])))
+    if not section or section["rule"].strip() != card.rule:
+        body = f"{_rule_section(card.rule)}\n{body}".rstrip("\n") + "\n"
+    return with_fields(f"---\nschema: {SCHEMA}\n{source}---\n{body}", {"rule": None, **former, **moved})
+
+
+def merged(target: Card, other: Card) -> dict[str, Any]:
+    """The changes that add another card's lesson to `target`. Adding it again changes nothing."""
+    changes: dict[str, Any] = {
+        name: union(getattr(target, name), getattr(other, name)) for name in (*_LISTS, "sources")
+    }
+    changes["source_refs"] = target.source_refs + [ref for ref in other.source_refs if ref not in target.source_refs]
+    changes["aliases"] = with_aliases(target, other.aliases)
+    for name in ("rule", "observation", "decision", "action"):
+        own, added = getattr(target, name), getattr(other, name)
+        changes[name] = own if f"\n{added}\n" in f"\n{own}\n" else f"{own}\n\n{added}".strip()
+    return changes
+
+
+def with_aliases(card: Card, added: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    aliases = dict(card.aliases)
+    for label, group in added.items():
+        if new := novel([*card.triggers, *(alias for known in aliases.values() for alias in known)], group):
+            aliases[label] = [*aliases.get(label, []), *new]
+    return aliases
+
+
+def union(own: list[str], added: list[str]) -> list[str]:
+    return own + novel(own, added)
+
+
+def novel(own: list[str], added: list[str]) -> list[str]:
+    """The entries of `added` that `own` lacks in any case, each once."""
+    seen = {entry.strip().casefold() for entry in own} | {""}
+    fresh: dict[str, str] = {}
+    for entry in added:
+        fresh.setdefault(entry.strip().casefold(), entry.strip())
+    return [entry for form, entry in fresh.items() if form not in seen]
+
+
+def _has_own_terms(text: str) -> bool:
+    fields = frontmatter.parse(frontmatter.split(text)[0])
+    return any(value_at(fields, place) for place in places("triggers"))
+
+
+def _rule_section(rule: str, heading: str = RULE_HEADING) -> str:
+    # oh-my-experience reads only three backticks, so a longer fence is used only where a line would close that one.
+    inner = re.findall(r"^ {0,3}(`{3,})", rule, re.MULTILINE)
+    fence = "`" * max([3, *(len(run) + 1 for run in inner)])
+    return f"{heading}\n\n{fence}text\n{rule}\n{fence}\n"
+
+
+def _home(name: str) -> tuple[str, ...]:
+    return _WRITTEN_AT.get(name) or places(name)[0]
+
+
+def _changes(fields: Mapping[str, Any], card: Card, names: list[str]) -> dict[Place, object]:
+    """Each field goes to its usual place, and to every other where the file has it, lest a stale copy win."""
+    dumped = card.model_dump(mode="json", by_alias=False)
+    changes: dict[Place, object] = {}
+    for name in names:
+        if name in _NOT_IN_FRONT_MATTER:
+            continue
+        for place in [_home(name), *(place for place in places(name) if value_at(fields, place) is not None)]:
+            old = value_at(fields, place)
+            value = _keys(name, card, old if isinstance(old, dict) else {}) or dumped[name]
+            if isinstance(value, dict):
+                changes |= {(*place, key): inner for key, inner in value.items()}
+                changes |= {place: None} if name == "aliases" and not card.aliases else {}
+            else:
+                changes[place] = value if value != [] or old is not None else None
+    return changes
+
+
+def _keys(name: str, card: Card, old: dict[str, Any]) -> dict[str, object] | None:
+    """A mapping is changed key by key, so that its unknown keys and its comments stay."""
+    if name == "aliases":
+        return {**dict.fromkeys(old), **card.aliases}
+    if name == "origin":
+        origin = card.origin.dump()
+        origin |= {key: known[0] for key, known in _ORIGINS.items() if origin[key] not in known}
+        return {key: None if value == "unknown" else value for key, value in origin.items()}
+    if name == "applicability":
+        scope = card.applicability
+        unset = dict.fromkeys(["level", "project_key", "module_path", "projectKey", "modulePath"])
+        return {**unset, **scope.model_dump(by_alias=False, exclude_defaults=True), "level": scope.level}
+    return None
