@@ -9,9 +9,18 @@ from ome_hooks.errors import OmeError
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.locations import LIBRARY_FOLDER
 from ome_hooks.model import now
-from ome_hooks.workspace import Workspace
+from ome_hooks.workspace import SCOPES_FILE, Workspace
 
-_IGNORED = ("events.jsonl", "retrospectives/", "indexes/", "usage/", "history/", "evidence/", "*.tmp")
+_IGNORED = (
+    "events.jsonl",
+    "retrospectives/",
+    "indexes/",
+    "usage/",
+    "history/",
+    "evidence/",
+    f"/{SCOPES_FILE}",
+    "*.tmp",
+)
 _PROJECT_README = """\
 # This project's experience cards
 
@@ -25,10 +34,14 @@ this project calls for it. Commit the cards to share them; usage records stay on
 
 def lay_out(library: Library) -> tuple[list[str], list[str]]:
     """Create what a library lacks, changing nothing that is there. Returns its folders and files."""
-    folders = [library.path(cards_folder(status)) for status in STATUSES]
+    from ome_hooks.library.store import inside
+
+    folders = [inside(library, library.path(cards_folder(status))) for status in STATUSES]
     for folder in folders:
         os.makedirs(folder, exist_ok=True)
-    files = {".gitignore": "\n".join(_IGNORED) + "\n"} | ({} if library.trusted else {"README.md": _PROJECT_README})
+    files = {".gitignore": "\n".join(_IGNORED) + "\n"} | (
+        {"README.md": _PROJECT_README} if library.project_root else {}
+    )
     for name, content in files.items():
         if not os.path.lexists(library.path(name)):
             Path(library.path(name)).write_text(content, encoding="utf-8")
@@ -36,13 +49,20 @@ def lay_out(library: Library) -> tuple[list[str], list[str]]:
 
 
 def init_project(workspace: Workspace) -> dict[str, Any]:
+    from ome_hooks.library import scopes
+
     root = workspace.project.root or workspace.project.cwd
     library = Library(os.path.join(root, LIBRARY_FOLDER), "project", root)
     if root in (os.path.realpath(Path.home()), os.path.dirname(root)) or library.root == workspace.data_dir:
         raise OmeError(f"{root} cannot be a project. Run this in the project's own folder.")
     folders, files = lay_out(library)
+    here = Workspace(workspace.data_dir, root)  # the library may be what made the folder a project
+    registered = scopes.enrol(here.global_library.path(SCOPES_FILE), here.project)
+    elsewhere = registered.path not in (root, here.project.main_root)
     return {
         "ok": True,
+        "scopeId": here.scope.id,
+        "warnings": [f"The id {here.scope.id} stays with the clone at {registered.path}."] if elsewhere else [],
         "projectRoot": root,
         "projectLibrary": library.root,
         "createdAt": now(),
@@ -57,6 +77,7 @@ def project_status(workspace: Workspace) -> dict[str, Any]:
     listing = list_cards(workspace, "project") if in_project else {}
     return {
         "ok": True,
+        "scopeId": workspace.scope.id,
         "projectContext": workspace.project.describe(),
         "projectLibrary": library.get("dataDir"),
         "exists": library.get("exists", False),

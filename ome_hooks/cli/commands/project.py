@@ -10,7 +10,8 @@ app = typer.Typer(help="The current project and its library.")
 def init() -> None:
     """Create a library in this project, to be committed with it."""
     made = libraries.init_project(door.workspace())
-    door.emit(made, f"The project's library is {made['projectLibrary']}. Add a card with `ome learn --scope project`.")
+    done = f"The project's library is {made['projectLibrary']}. Add a card with `ome learn --scope project`."
+    door.emit(made, "\n".join([done, *made["warnings"]]))
 
 
 @app.command()
@@ -22,6 +23,7 @@ def status() -> None:
     lines = [
         f"Root:    {project['root']}",
         f"Key:     {project['projectKey']} (from {project['source']})",
+        f"Scope:   {found['scopeId']}",
         f"Module:  {project['modulePath']}",
         f"Library: {library}",
         *(f"Skipped {card['path']}: {card['message']}" for card in found["invalidCards"]),

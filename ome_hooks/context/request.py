@@ -1,0 +1,84 @@
+"""What may be asked of the assembler. Cold: the hook validates an assembly once, and keeps its dump."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic.json_schema import SkipJsonSchema
+
+from ome_hooks.context.assembly import DEFAULT_BYTES, FEWEST_BYTES, MOST_BYTES, MOST_EXPERIENCES
+from ome_hooks.errors import OmeError, invalid
+
+Family = Literal["memory", "experience", "profile", "topic-memory"]
+NotBlank = Annotated[str, Field(min_length=1, pattern=r"\S")]
+ScopeId = Annotated[NotBlank, Field(max_length=256)]
+
+
+class Wire(BaseModel):
+    """An object of PowerContext's contract: closed, strict, and snake_case in JSON too."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, serialize_by_alias=True, validate_by_name=True)
+
+    @classmethod
+    def parse(cls, data: object, subject: str = "The request is invalid") -> Self:
+        """A refusal has the code `invalid_request`, and lists the fields without their values."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            errors = [{"type": one["type"], "loc": list(one["loc"]), "msg": one["msg"]} for one in error.errors()]
+            raise OmeError(str(invalid(subject, error)), "invalid_request", {"errors": errors}) from None
+
+    def dump(self) -> dict[str, object]:
+        return self.model_dump(mode="json")
+
+
+class Section(Wire):
+    family: Family
+    limit: int = Field(ge=1, le=8, description=f"At most {MOST_EXPERIENCES} for `experience`.")
+
+    @model_validator(mode="after")
+    def _few_experiences(self) -> Self:
+        if self.family == "experience" and self.limit > MOST_EXPERIENCES:
+            raise ValueError(f"the limit for experience is at most {MOST_EXPERIENCES}")
+        return self
+
+
+class Assembly(Wire):
+    """Which families to assemble, in which order, and what to show of each entry."""
+
+    format: Literal["markdown"] = "markdown"
+    sections: list[Section] = Field(
+        default_factory=lambda: [Section(family="memory", limit=6), Section(family="experience", limit=2)],
+        max_length=4,
+    )
+    show: list[Literal["confidence", "recall_rank"]] = Field(default_factory=list, max_length=2)
+
+    @model_validator(mode="after")
+    def _no_repeats(self) -> Self:
+        if len({section.family for section in self.sections}) < len(self.sections):
+            raise ValueError("sections names a family twice")
+        if len(set(self.show)) < len(self.show):
+            raise ValueError("show names a value twice")
+        return self
+
+
+class PrepareRequest(Wire):
+    """The query may have any length here. Only HTTP limits it."""
+
+    scope_id: ScopeId
+    query: NotBlank
+    max_bytes: int = Field(DEFAULT_BYTES, ge=FEWEST_BYTES, le=MOST_BYTES, description="Of all `content`, in UTF-8.")
+    assembly: Assembly | SkipJsonSchema[None] = Field(
+        default_factory=lambda: None,
+        exclude_if=lambda value: value is None,
+        description="Left out, the reply is the default selection as one line of JSON.",
+    )
+    include_code: bool = Field(False, description="Accepted for PowerContext's client; no code is indexed.")
+    bootstrap_receipt_id: str | None = Field(None, pattern=r"^[!-~]{1,64}$", description="Accepted and unused.")
+    explain: bool = Field(False, description="Accepted; recall has no channel to lose, so there is never a `reason`.")
+
+    @field_validator("assembly", mode="before")
+    @classmethod
+    def _not_null(cls, value: object) -> object:
+        if value is None:
+            raise ValueError("give an object, or leave the key out")
+        return value
