@@ -6,9 +6,16 @@ from typing import Any
 from ome_hooks.errors import OmeError
 from ome_hooks.index.reader import Index
 from ome_hooks.library.folders import STATUSES, cards_folder
+from ome_hooks.text import unit
 from ome_hooks.workspace import Workspace
 
 SECTIONS = {"summary": "summary", "rule": "rule", "triggers": "triggers", "negative-triggers": "negativeTriggers"}
+_SEARCHED = (
+    ("id", "title"),
+    ("triggers", "aliases", "topics", "category"),
+    ("summary", "situations", "examples", "paths"),
+    ("body", "observation", "decision", "action", "evidence"),
+)
 
 
 def indexes(workspace: Workspace, scope: str) -> list[Index]:
@@ -39,20 +46,96 @@ def list_cards(workspace: Workspace, scope: str = "global", status: str | None =
     return workspace.healed(read)
 
 
-def show_card(workspace: Workspace, card_id: str, scope: str = "global", section: str | None = None) -> dict[str, Any]:
-    from ome_hooks.library.cardfile import find_card  # listing needs no pydantic, which would double its time
+def show_card(
+    workspace: Workspace, card_id: str, scope: str = "global", section: str | None = None, revision: int | None = None
+) -> dict[str, Any]:
+    """`text` is the whole file, and `digest` is what an edit of it passes as `expected`."""
+    # Listing needs no pydantic, which would double its time.
+    from ome_hooks.library.cardfile import find_card, parse_card
+    from ome_hooks.library.frontmatter import read_text
+    from ome_hooks.library.history import History, fingerprint
 
     if section not in (None, *SECTIONS):
         raise OmeError(f"A section is one of {', '.join(SECTIONS)}, not {section!r}.")
-    _, path, found = find_card(workspace.libraries_in(scope), card_id)
-    card = found.dump() | {"path": path}
+    library, path, found = find_card(workspace.libraries_in(scope), card_id)
+    text = read_text(path, library.trusted)
+    status = found.status_in(os.path.basename(os.path.dirname(path)))
+    card = found.dump() | {"status": status, "path": path}
+    if revision is not None:
+        if not (cited := History(workspace.data_dir, library, "experiences", card_id).find(revision, text)):
+            raise OmeError(f"The card {card_id} has no revision {revision}. See `ome experience history`.", "not_found")
+        text, card = cited, parse_card(cited).dump() | {"revision": revision, "path": path}
     content = card[SECTIONS[section]] if section else None
     return {
         "ok": True,
         "card": card,
         "section": section,
         "content": "\n".join(content) if isinstance(content, list) else content,
+        "text": text,
+        "digest": fingerprint(text),
     }
+
+
+def revisions(workspace: Workspace, card_id: str, scope: str = "global") -> dict[str, Any]:
+    """The texts of a card that can still be read, oldest first. The last is its file as it is now."""
+    from datetime import UTC, datetime
+
+    from ome_hooks.library.cardfile import find_card
+    from ome_hooks.library.frontmatter import read_text
+    from ome_hooks.library.history import FIRST_DERIVED, History
+
+    library, path, _ = find_card(workspace.libraries_in(scope), card_id)
+    history = History(workspace.data_dir, library, "experiences", card_id)
+    current = history.cite(read_text(path, library.trusted))
+    files = {number: history.path(number) for number in history.numbers() if number != current} | {current: path}
+    listed = [
+        {
+            "revision": number,
+            "writtenByOme": number < FIRST_DERIVED,
+            "savedAt": datetime.fromtimestamp(os.path.getmtime(file), UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+            "path": file,
+        }
+        for number, file in files.items()
+    ]
+    return {"ok": True, "id": card_id, "current": current, "revisions": listed}
+
+
+def search(workspace: Workspace, query: str, scope: str | None = None, status: str | None = None) -> dict[str, Any]:
+    """The cards of any status that hold every word of `query`; first those that are named after it or have it as a term.
+
+    Without `scope`, in every library that is read here. A word matches inside a longer one, and by its stem.
+    """
+    if not (words := [(word, _stem(word)) for word in query.casefold().split()]):
+        raise OmeError("Give one or more words to search for.")
+    found, faults = [], []
+    for name in [scope] if scope else dict.fromkeys(library.scope for library in workspace.libraries):
+        listing = list_cards(workspace, name, status)
+        faults += listing["warnings"]
+        for card in listing["experiences"]:
+            parts = [_searched(card, keys) for keys in _SEARCHED]
+            ranks = [
+                next((at for at, part in enumerate(parts) if word in part or stem in part), -1) for word, stem in words
+            ]
+            if -1 not in ranks:
+                found.append((sum(ranks), card | {"libraryScope": name}))
+    found.sort(key=lambda one: (one[0], one[1]["status"] != "active"))
+    cards = [card for _, card in found]
+    return {
+        "ok": True,
+        "query": query,
+        "experiences": cards,
+        "invalidCards": [],
+        "warnings": list(dict.fromkeys(faults)),
+    }
+
+
+def _stem(word: str) -> str:
+    return unit(word) if word.isascii() and word.isalpha() else word
+
+
+def _searched(card: dict[str, Any], keys: tuple[str, ...]) -> str:
+    values = [value for key in keys for value in (card[key].values() if key == "aliases" else [card[key]])]
+    return "\n".join(value if isinstance(value, str) else "\n".join(value) for value in values).casefold()
 
 
 def warnings(workspace: Workspace, opened: list[Index], invalid_too: bool = True, root: str | None = None) -> list[str]:

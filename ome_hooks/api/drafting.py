@@ -1,7 +1,9 @@
 """From what a person or an agent gives to a valid card, and from there to a new file."""
 
+import json
 import os
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 import orjson
@@ -11,12 +13,14 @@ from ome_hooks.curation import gate
 from ome_hooks.curation.lint import advice, advise
 from ome_hooks.curation.secrets import redact, refuse_secrets
 from ome_hooks.errors import OmeError
+from ome_hooks.library import cardstore
 from ome_hooks.library.card import Card, by_name, slug, unknown_keys
 from ome_hooks.library.cardfile import find_card, parse_card
 from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.cardtext import render
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
-from ome_hooks.library.history import fingerprint
+from ome_hooks.library.frontmatter import LARGEST_FILE
+from ome_hooks.library.history import Version, fingerprint
 from ome_hooks.library.store import Store, inside
 from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
@@ -39,10 +43,46 @@ def screen(fields: Mapping[str, Any], subject: str) -> None:
         raise OmeError(f"{subject}: {error}", error.code, error.details) from None
 
 
+def screen_text(text: str) -> None:
+    """`screen` for a card's whole file, comments and extra sections too."""
+    screen(Version(text).fields | {"rule": parsed(text, "The card").rule, "text": text}, "The card")
+
+
+def version_of(text: str, subject: str) -> Version:
+    check_size(text, subject)
+    try:
+        return Version(text.replace("\r\n", "\n"))
+    except OmeError as error:
+        raise OmeError(f"{subject} is not valid: {error}") from None
+
+
+def parsed(text: str, subject: str) -> Card:
+    try:
+        return parse_card(text)
+    except OmeError as error:
+        raise OmeError(f"{subject} is not valid: {error}") from None
+
+
+def check_size(text: str | bytes, subject: str) -> None:
+    if len(text.encode(errors="replace") if isinstance(text, str) else text) > LARGEST_FILE:
+        raise OmeError(f"{subject} is larger than {LARGEST_FILE // 1024} KB. Shorten it.", "too_large")
+
+
+def changes_in(changes: Mapping[str, Any], subject: str, fixed: tuple[str, ...]) -> dict[str, Any]:
+    """The fields to replace, under their Python names. A misspelled one is refused, since it would change nothing."""
+    screen(changes, subject)
+    named = by_name(changes)
+    unread = [key for key in unknown_keys(changes) if key not in _ALSO_EXPECTED]
+    if refused := unread + [name for name in fixed if name in named]:
+        raise OmeError(f"{subject}: {', '.join(refused)}: this is no field that can be changed")
+    return named
+
+
 def checked(workspace: Workspace, fields: object, subject: str) -> Card:
     """A draft from card-shaped input. Without an `id`, it is named after its title."""
     if not isinstance(fields, Mapping):
         raise OmeError(f"{subject} must be an object with a title, a summary and a rule.")
+    check_size(json.dumps(fields, default=str, ensure_ascii=False), subject)
     screen(fields, subject)
     given = {name: value for name, value in by_name(fields).items() if name not in NOT_GIVEN}
     if not str(given.get("title", given.get("id", ""))).strip():
@@ -70,6 +110,12 @@ def store_for(workspace: Workspace, library: Library) -> Store:
     return Store(workspace.data_dir, library, redact)
 
 
+def opened(
+    workspace: Workspace, libraries: list[Library], card_id: str, expected: str | None = None
+) -> AbstractContextManager[CardFile]:
+    return cardstore.opened(workspace.data_dir, libraries, card_id, redact, expected)
+
+
 def prepare(library: Library) -> None:
     """Lay out a library that is about to get its first file."""
     if not os.path.isdir(library.path("experiences")):
@@ -87,7 +133,7 @@ def holder(workspace: Workspace, library: Library, card_id: str) -> Card | None:
 def add(store: Store, card: Card, text: str | None = None) -> CardFile:
     """Write a card whose id is free."""
     text = text or render(card)
-    parse_card(text)
+    parsed(text, f"The card {card.id}")
     path = card_path(store.library, card.status, card.id)
     prepare(store.library)
     store.write(path, text)

@@ -11,11 +11,9 @@ from typing import Any
 
 from ome_hooks.api import drafting
 from ome_hooks.curation.lint import advise
-from ome_hooks.curation.secrets import redact, refuse_secrets
+from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
-from ome_hooks.library import cardstore, frontmatter
-from ome_hooks.library.card import Card, by_name, unknown_keys
-from ome_hooks.library.cardfile import parse_card
+from ome_hooks.library.card import Card
 from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.cardtext import merged, revised
 from ome_hooks.library.editing import with_fields
@@ -26,7 +24,7 @@ from ome_hooks.workspace import Workspace
 def opened(
     workspace: Workspace, card_id: str, scope: str, expected: str | None = None
 ) -> AbstractContextManager[CardFile]:
-    return cardstore.opened(workspace.data_dir, workspace.libraries_in(scope), card_id, redact, expected)
+    return drafting.opened(workspace, workspace.libraries_in(scope), card_id, expected)
 
 
 def create(
@@ -46,14 +44,16 @@ def create(
     library = workspace.libraries_in(scope)[0]
     with drafting.store_for(workspace, library) as store:
         lesson = drafting.lesson_hash(card)
-        for card.id in [card.id] if fields.get("id") else [card.id, f"{card.id}-{lesson}"]:
+        names = [card.id] if fields.get("id") else [card.id, f"{card.id}-{lesson}"]
+        for name in names:
+            card.id = name
             taken = drafting.holder(workspace, library, card.id)
             if not taken or drafting.lesson_hash(taken) == lesson:
                 break
         else:
             raise OmeError(f"There is a card {card.id} already. Edit it, or choose another id.", "conflict")
         if taken:
-            with cardstore.opened(workspace.data_dir, [library], card.id, redact) as file:
+            with drafting.opened(workspace, [library], card.id) as file:
                 if activate:
                     _shift(file, "active")
         else:
@@ -64,9 +64,9 @@ def create(
 
 def create_from_text(workspace: Workspace, text: str, scope: str = "global", activate: bool = False) -> dict[str, Any]:
     """`create`, from a card's Markdown. Its `schema`, `id` and `status` may be left out."""
-    version = _version(text, "The card")
+    version = drafting.version_of(text, "The card")
     drafting.screen(version.fields | {"text": version.text}, "The card")
-    card = _parsed(
+    card = drafting.parsed(
         with_fields(version.text, {"schema": version.fields.get("schema", "ome-card"), "id": "x"}), "The card"
     )
     return create(workspace, version.fields | {"rule": card.rule}, scope, activate, text=version.text)
@@ -80,16 +80,13 @@ def edit(
     `expected` is the `digest` of the card as the caller saw it. If it has changed since, nothing is saved: the error
     has the code `conflict`, and its details hold the `text` and `digest` now on disk.
     """
-    drafting.screen(changes, "The change")
-    named = by_name(changes)
-    if refused := unknown_keys(changes) + [name for name in ("id", *drafting.NOT_GIVEN) if name in named]:
-        raise OmeError(f"The change: {', '.join(refused)} is not a field that can be edited.")
+    named = drafting.changes_in(changes, "The change", fixed=("id", *drafting.NOT_GIVEN))
     with opened(workspace, card_id, scope, expected) as file:
         if "applicability" in named:
             card = Card.parse(dict(file.card) | named, "The change")
             drafting.bind_scope(workspace, card, "The change")
             named["applicability"] = card.applicability
-        _save_screened(file, revised(file.text, named))
+        change(file, named)
     return _report(workspace, file)
 
 
@@ -97,9 +94,9 @@ def edit_text(
     workspace: Workspace, card_id: str, text: str, scope: str = "global", expected: str | None = None
 ) -> dict[str, Any]:
     """Replace a card's whole file, as an editor does. `expected` is as for `edit`."""
-    text = _version(text, "The edited card").text
+    text = drafting.version_of(text, "The edited card").text
     with opened(workspace, card_id, scope, expected) as file:
-        card = _parsed(text, "The edited card")
+        card = drafting.parsed(text, "The edited card")
         if (card.id, card.status) != (file.card.id, file.card.status):
             raise OmeError(
                 "An edit cannot change the id or the status. Use promote, archive or restore for the status."
@@ -140,7 +137,7 @@ def move(workspace: Workspace, card_id: str, to: str, scope: str = "global") -> 
     with opened(workspace, card_id, scope) as source:
         if source.store.library.root == destination.root:
             raise OmeError(f"{card_id} is in that library already.")
-        _screen_text(source.text)
+        drafting.screen_text(source.text)
         store = drafting.store_for(workspace, destination)
         path = card_path(destination, source.folder, card_id)
         if not drafting.holder(workspace, destination, card_id):
@@ -164,9 +161,17 @@ def merge(workspace: Workspace, card_id: str, target_id: str, scope: str = "glob
 
 
 def absorb(target: CardFile, card: Card) -> None:
-    if target.status == "archived":
-        raise OmeError(f"{target.card.id} is archived, so nothing merged into it would be recalled. Restore it first.")
-    _save_screened(target, revised(target.text, merged(target.card, card)))
+    refuse_archived(target.card.id, target.status)
+    change(target, merged(target.card, card))
+
+
+def change(file: CardFile, named: Mapping[str, Any]) -> None:
+    _save_screened(file, revised(file.text, named))
+
+
+def refuse_archived(target_id: str, status: str) -> None:
+    if status == "archived":
+        raise OmeError(f"{target_id} is archived, so nothing merged into it would be recalled. Restore it first.")
 
 
 def _shift(file: CardFile, status: str, reason: str | None = None) -> None:
@@ -176,7 +181,7 @@ def _shift(file: CardFile, status: str, reason: str | None = None) -> None:
         changes |= {"archived_from": "draft"} if file.status == "draft" else {}
     else:
         changes |= dict.fromkeys(["archived_reason", "archivedReason", "archived_from"])
-        _screen_text(file.text)
+        drafting.screen_text(file.text)
     settled = file.card.status == status and reason in (None, file.card.archived_reason)
     file.save(file.text if settled else with_fields(file.text, dict(changes.items())), status)
 
@@ -186,28 +191,8 @@ def _completed(text: str, card: Card) -> str:
     return revised(text, {"origin": card.origin, "applicability": card.applicability})
 
 
-def _version(text: str, subject: str) -> Version:
-    if len(text.encode(errors="replace")) > frontmatter.LARGEST_FILE:
-        raise OmeError(f"{subject} is larger than {frontmatter.LARGEST_FILE // 1024} KB.", "too_large")
-    try:
-        return Version(text.replace("\r\n", "\n"))
-    except OmeError as error:
-        raise OmeError(f"{subject} is not valid: {error}") from None
-
-
-def _parsed(text: str, subject: str) -> Card:
-    try:
-        return parse_card(text)
-    except OmeError as error:
-        raise OmeError(f"{subject} is not valid: {error}") from None
-
-
-def _screen_text(text: str) -> None:
-    drafting.screen(Version(text).fields | {"rule": _parsed(text, "The card").rule, "text": text}, "The card")
-
-
 def _save_screened(file: CardFile, text: str) -> None:
-    _screen_text(text)
+    drafting.screen_text(text)
     file.save(text)
 
 

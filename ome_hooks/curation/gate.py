@@ -127,7 +127,7 @@ def _on_novelty(workspace: Workspace, card: Card) -> Iterator[Objection]:
     near = neighbours(workspace, card)
     if covering := next((one for one in near if one.coverage >= _COVERED), None):
         other = covering.card["id"]
-        step = "Follow it. If it was not recalled, enrich it with the prompt that missed it; if it is wrong, merge into it."
+        step = "Follow it. If it was not recalled, enrich it with the prompt that missed it."
         yield _objection("covered", "rule", f"The active card {other} already covers this.", step) | {"cardId": other}
     elif near and near[0].similarity >= _OVERLAPPING:
         other = near[0].card["id"]

@@ -1,13 +1,12 @@
 """A card's file, opened for a change."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ome_hooks.errors import OmeError
 from ome_hooks.library.cardfile import find_card, parse_card
-from ome_hooks.library.cardtext import revised
 from ome_hooks.library.folders import Library, cards_folder
 from ome_hooks.library.history import fingerprint
 from ome_hooks.library.store import Store
@@ -27,9 +26,6 @@ class CardFile:
     @property
     def status(self) -> str:
         return self.card.status_in(self.folder)
-
-    def change(self, changes: Mapping[str, Any]) -> None:
-        self.save(revised(self.text, changes))
 
     def save(self, text: str, status: str | None = None) -> None:
         """With `status`, the file also moves to that folder. Saving the same text in the same place does nothing."""

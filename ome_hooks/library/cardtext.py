@@ -61,7 +61,7 @@ def migrated(text: str, name: str, status: str) -> str:
     source, body = frontmatter.split(text)
     fields = frontmatter.parse(source)
     if "schema" in fields:
-        raise OmeError("it already has a `schema`, so it is no legacy card")
+        raise OmeError("it already has a `schema`, so it is no legacy card", "not_legacy")
     section = RULE.search(body)
     defaults = {"id": name, "status": status} | ({"rule": section["rule"]} if section else {})
     card = Card.parse(defaults | fields, "its front matter is invalid")

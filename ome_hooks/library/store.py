@@ -19,6 +19,9 @@ from ome_hooks.library import frontmatter, history
 from ome_hooks.library.editing import with_fields
 from ome_hooks.library.folders import Library
 from ome_hooks.library.history import History, Version
+from ome_hooks.library.sidefiles import inside
+
+__all__ = ["Store", "inside"]
 
 LONGEST_WAIT = 120
 
@@ -103,17 +106,6 @@ class Store:
             number = kept.cite(text)
         if not os.path.exists(kept.path(number)):
             write_atomic(kept.path(number), text, 0o600)
-
-
-def inside(library: Library, path: str) -> str:
-    """`path`, once it is known to stay in the library. A clone may hold links to any of the user's files."""
-    if os.path.relpath(path, library.root).split(os.sep)[0] == os.pardir:
-        raise OmeError(f"{path} is outside the library {library.root}.")
-    start = library.project_root or library.root
-    direct = os.path.normpath(os.path.join(os.path.realpath(start), os.path.relpath(path, start)))
-    if not library.trusted and os.path.realpath(path) != direct:
-        raise OmeError(f"{path} is or lies behind a symbolic link, which ome follows only in the global library.")
-    return path
 
 
 def _revision_of(text: str) -> int:

@@ -1,0 +1,35 @@
+"""Reading retrospectives. Kept apart from the writing, whose imports take longer than a reading command may."""
+
+from typing import Any
+
+from ome_hooks.errors import OmeError
+from ome_hooks.library.runs import Run, all_runs, find_run
+from ome_hooks.workspace import Workspace
+
+
+def list_runs(workspace: Workspace, scope: str = "global") -> dict[str, Any]:
+    runs, warnings = [], []
+    for run in all_runs(workspace.libraries_in(scope)):
+        try:
+            runs.append(run.describe())
+        except OmeError as error:
+            warnings.append(str(error))
+    return {"ok": True, "retrospectives": runs, "warnings": warnings}
+
+
+def show_run(workspace: Workspace, run_id: str, scope: str = "global") -> dict[str, Any]:
+    run = find_run(workspace.libraries_in(scope), run_id)
+    return {"ok": True} | run.describe() | {"nextStep": next_step(run), "page": run.page()}
+
+
+def next_step(run: Run) -> str:
+    flags, waiting = run.library.flags, run.unapplied()
+    if not run.candidates:
+        return f"Add candidates: ome reflect candidates {run.id}{flags} --from-file candidates.json"
+    if undecided := [candidate["id"] for candidate, decision in waiting if not decision]:
+        return (
+            f"Run `ome review`, or decide on each: ome reflect decide {run.id} {undecided[0]}{flags} --action approve"
+        )
+    if any(decision and decision["action"] != "reject" for _, decision in waiting):
+        return f"Make the drafts: ome reflect apply {run.id}{flags}"
+    return "This run is finished. `ome review` shows any draft that still waits."

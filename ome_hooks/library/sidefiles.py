@@ -1,0 +1,41 @@
+"""Reaching a library's files without leaving it, and reading the JSON ones that lie beside its cards."""
+
+import os
+from typing import Any
+
+from ome_hooks.errors import OmeError
+from ome_hooks.files import parse_json
+from ome_hooks.library.folders import Library
+
+VERSION = 1
+LARGEST_FILE = 32 * 1024 * 1024
+
+
+def inside(library: Library, path: str) -> str:
+    """`path`, once it is known to stay in the library. A clone may hold links to any of the user's files."""
+    if os.path.relpath(path, library.root).split(os.sep)[0] == os.pardir:
+        raise OmeError(f"{path} is outside the library {library.root}.")
+    start = library.project_root or library.root
+    direct = os.path.normpath(os.path.join(os.path.realpath(start), os.path.relpath(path, start)))
+    if not library.trusted and os.path.realpath(path) != direct:
+        raise OmeError(f"{path} is or lies behind a symbolic link, which ome follows only in the global library.")
+    return path
+
+
+def read_bytes(library: Library, path: str) -> bytes:
+    """Nothing, where there is no regular file."""
+    if not os.path.isfile(inside(library, path)):
+        return b""
+    if os.path.getsize(path) > LARGEST_FILE:
+        raise OmeError(f"{path} is larger than {LARGEST_FILE >> 20} MB.", "too_large")
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def read_versioned(library: Library, path: str, bare_list: str = "items") -> dict[str, Any]:
+    """A JSON object. A file that holds only a list gives it under the key `bare_list`."""
+    found = parse_json(read_bytes(library, path) or b"{}", path)
+    content = found if isinstance(found, dict) else {bare_list: found}
+    if content.get("version", VERSION) != VERSION:
+        raise OmeError(f"{path} has version {content['version']}, and this ome reads {VERSION}. Upgrade ome.")
+    return content
