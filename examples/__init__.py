@@ -1,0 +1,1 @@
+"""Example cards, laid out as a library. `ome init --examples` copies them."""

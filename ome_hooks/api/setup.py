@@ -1,0 +1,161 @@
+"""Registering with the hosts, removing that again, and checking that it all works."""
+
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ome_hooks import settings
+from ome_hooks.adapters.hook_settings import hook_arguments
+from ome_hooks.adapters.registration import Launcher
+from ome_hooks.api import config, indexing, libraries
+from ome_hooks.errors import OmeError
+from ome_hooks.files import write_atomic
+from ome_hooks.hook import HOST_TIMEOUT_SECONDS, LONGEST_DEADLINE_MS
+from ome_hooks.hosts import HOSTS
+from ome_hooks.library.folders import ACTIVE, STATUSES, cards_folder
+from ome_hooks.setup import host_checks, installation, library_checks, receipt, trial
+from ome_hooks.setup.installation import host_setup
+from ome_hooks.setup.plan import Plan, Removal
+from ome_hooks.workspace import Workspace
+
+
+def init(
+    workspace: Workspace,
+    providers: Sequence[str] = (),
+    *,
+    hooks: bool = True,
+    examples: bool = False,
+    point: bool = False,
+    dry_run: bool = False,
+    progress: Callable[[int, int], None] | None = None,
+) -> dict[str, Any]:
+    """Register with the named hosts, or with those found. A file that cannot be read stops it before any change.
+
+    `point` makes the workspace's library the one that every `ome` finds from now on.
+    """
+    names = installation.named_hosts(providers) or installation.found_hosts()
+    plans = {name: _registration(name) for name in names if hooks}
+    if os.path.exists(workspace.data_dir) and not os.path.isdir(workspace.data_dir):
+        raise OmeError(f"{workspace.data_dir} is not a folder.")
+    settings.load(workspace.data_dir)
+    cards = _missing_examples(workspace) if examples else {}
+    report = {"ok": True, "dryRun": dry_run, "dataDir": workspace.data_dir, "examples": sorted(cards)}
+    warnings: list[str] = []
+    if not dry_run:
+        libraries.lay_out(workspace.global_library)
+        config.store(workspace.data_dir, "dataDir", workspace.data_dir)
+        if point:
+            config.point_to(workspace.data_dir)
+        for name, content in cards.items():
+            write_atomic(workspace.global_library.path(ACTIVE, name), content)
+        built = indexing.build(workspace, progress)  # before any hook is registered, so that none meets a cold cache
+        report["cards"], warnings = built["cards"], built["warnings"]
+        for name, plan in plans.items():
+            plan.apply()
+            config.store(workspace.data_dir, f"hooks.providers.{name}.enabled", True)
+    warnings += [f"{found.message} {found.fix}" for found in host_checks.on_path(installation.program())]
+    hosts = [_described(name, plan) | {"nextStep": host_setup(name).NEXT_STEP} for name, plan in plans.items()]
+    return report | {"hosts": hosts, "warnings": warnings}
+
+
+def uninstall(workspace: Workspace, providers: Sequence[str] = (), dry_run: bool = False) -> dict[str, Any]:
+    """Take out what `init` put into the hosts. The libraries stay; the cache goes with the last host."""
+    names = installation.named_hosts(providers or ["all"])
+    plans = {name: plan for name in names if (plan := _removal(name))}
+    if not dry_run:
+        for name, plan in plans.items():
+            plan.apply()
+            if plan.changes and os.path.isdir(workspace.data_dir):
+                with suppress(OmeError):  # this only records; broken settings must not keep a hook installed
+                    config.store(workspace.data_dir, f"hooks.providers.{name}.enabled", False)
+        if not any(map(_has_receipt, HOSTS)):
+            shutil.rmtree(workspace.cache.folder, ignore_errors=True)
+            with suppress(OSError):  # another installation keeps its own folder there
+                os.rmdir(os.path.dirname(workspace.cache.folder))
+    return {
+        "ok": True,
+        "dryRun": dry_run,
+        "hosts": [_described(name, plan) for name, plan in plans.items() if plan.changes or plan.notes],
+        "library": {"kept": True, "path": workspace.data_dir},
+        "program": installation.program(),
+    }
+
+
+def hook_status(workspace: Workspace, providers: Sequence[str] = ()) -> dict[str, Any]:
+    """What is registered and when it last fired. Nothing is run."""
+    names = installation.named_hosts(providers or ["all"])
+    fired = host_checks.last_fired(workspace.data_dir, names)
+    return {"ok": True, "hosts": [host_checks.status(name, fired.get(name)) for name in names]}
+
+
+def try_hook(workspace: Workspace) -> dict[str, Any]:
+    """Run the installed hook on an example card, which does not enter the user's library."""
+    try:
+        done = trial.run(workspace, [installation.program(), *hook_arguments(HOSTS[0])], HOST_TIMEOUT_SECONDS)
+    except OmeError as error:
+        raise OmeError(f"The hook {error}.") from None
+    return {"ok": True, "prompt": trial.PROMPT, "additionalContext": done.context, "durationMs": done.milliseconds}
+
+
+def doctor(workspace: Workspace) -> dict[str, Any]:
+    cards, findings = library_checks.check(workspace, LONGEST_DEADLINE_MS)
+    findings += host_checks.on_path(installation.program())
+    names = installation.found_hosts()
+    fired = host_checks.last_fired(workspace.data_dir, names)
+    hosts = []
+    for name in names:
+        state, found = host_checks.check(workspace, name, fired.get(name), _registration, HOST_TIMEOUT_SECONDS)
+        hosts.append(state)
+        findings += found
+    if not names:
+        findings.append(host_checks.NO_HOST)
+
+    def of(level: str) -> list[str]:
+        return [f"{found.message} {found.fix}" for found in findings if found.level == level]
+
+    checked = {"dataDir": workspace.data_dir, "program": installation.program(), "experiences": cards, "hosts": hosts}
+    return {"ok": not of("error"), "errors": of("error"), "warnings": of("warning"), "checked": checked}
+
+
+def _launcher() -> Launcher:
+    return Launcher(installation.program(), HOST_TIMEOUT_SECONDS)
+
+
+def _registration(name: str) -> Plan:
+    def schemas() -> object:
+        from ome_hooks.api import tools
+
+        return {"ok": True, "tools": tools.described()}
+
+    return installation.registration(host_setup(name), _launcher(), schemas)
+
+
+def _removal(name: str) -> Plan | None:
+    host = host_setup(name)
+    try:
+        return Removal(host.home(), host.entries(_launcher()))
+    except OmeError:
+        if _has_receipt(name):
+            raise
+        return None  # a host that we never touched, whose broken file is no reason to stop
+
+
+def _has_receipt(name: str) -> bool:
+    return receipt.path(host_setup(name).home()).exists()
+
+
+def _described(name: str, plan: Plan) -> dict[str, Any]:
+    changes = [{"path": str(path), "what": what} for path, what in plan.changes.items()]
+    return {"provider": name, "name": host_setup(name).TITLE, "changes": changes, "notes": plan.notes}
+
+
+def _missing_examples(workspace: Workspace) -> dict[str, bytes]:
+    """One that the user has edited or archived is not missing."""
+    library = workspace.global_library
+    return {
+        name: content
+        for name, content in installation.example_cards().items()
+        if not any(os.path.lexists(library.path(cards_folder(status), name)) for status in STATUSES)
+    }
