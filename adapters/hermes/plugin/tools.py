@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import Any
 
 #: Runs `ome` with these arguments and this standard input, in the session's folder, and returns what it printed.
@@ -38,7 +39,7 @@ def _call(run: Run, name: str, arguments: str) -> str:
     """Hermes knows a failed call by a top-level `error`."""
     try:
         reply = json.loads(run(["tool", "call", name, "--provider", "hermes", "--json"], arguments))
-    except (OSError, ValueError):
+    except (OSError, ValueError, TimeoutExpired):
         reply = {"error": {"message": "ome gave no answer. Run `ome doctor`.", "code": "unavailable"}}
     if error := reply.get("error"):
         code = "invalid_request" if error["code"] == "invalid_input" else error["code"]
