@@ -40,7 +40,7 @@ def apply(
         store = drafting.store_for(workspace, run.library)
         for name, card in plan.drafts.items():
             if card.id not in plan.made_earlier:
-                drafting.add(store, card)
+                drafting.add(store, card, render(card))
             run.applied.append({"candidateId": name, "action": "draft", "cardId": card.id})
         for card, target in plan.merges.values():
             with drafting.opened(workspace, [run.library], target) as file:

@@ -101,7 +101,7 @@ def revisions(workspace: Workspace, card_id: str, scope: str = "global") -> dict
 
 
 def search(workspace: Workspace, query: str, scope: str | None = None, status: str | None = None) -> dict[str, Any]:
-    """The cards of any status that hold every word of `query`; first those that are named after it or have it as a term.
+    """The cards of any status that hold every word of `query`; first those with them in the title or a term.
 
     Without `scope`, in every library that is read here. A word matches inside a longer one, and by its stem.
     """

@@ -17,7 +17,6 @@ from ome_hooks.library import cardstore
 from ome_hooks.library.card import Card, by_name, slug, unknown_keys
 from ome_hooks.library.cardfile import find_card, parse_card
 from ome_hooks.library.cardstore import CardFile, card_path
-from ome_hooks.library.cardtext import render
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.library.frontmatter import LARGEST_FILE
 from ome_hooks.library.history import Version, fingerprint
@@ -130,10 +129,9 @@ def holder(workspace: Workspace, library: Library, card_id: str) -> Card | None:
     return find_card([library], card_id)[2] if named or any(found and found.has(card_id) for found in indexes) else None
 
 
-def add(store: Store, card: Card, text: str | None = None) -> CardFile:
+def add(store: Store, card: Card, text: str) -> CardFile:
     """Write a card whose id is free."""
-    text = text or render(card)
-    parsed(text, f"The card {card.id}")
+    screen_text(text)
     path = card_path(store.library, card.status, card.id)
     prepare(store.library)
     store.write(path, text)
@@ -144,6 +142,7 @@ def advice_on(workspace: Workspace, card: Card, library: Library, given: Mapping
     """The gate's and lint's advice, after a word on any key of `given` that was not understood."""
     unread = [key for key in unknown_keys(given) if key not in _ALSO_EXPECTED]
     notes = [
-        advice("unknown-field", key, f"{one_line(key, 70)} is no field of a card, and is ignored.") for key in unread
+        advice("unknown-field", key, f"{one_line(key, 70)} is no field of a card, so recall does not use it.")
+        for key in unread
     ]
     return [*notes, *gate.judge(workspace, card), *advise(workspace, card, library)]

@@ -15,7 +15,7 @@ from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card
 from ome_hooks.library.cardstore import CardFile, card_path
-from ome_hooks.library.cardtext import merged, revised
+from ome_hooks.library.cardtext import completed, merged, render, revised
 from ome_hooks.library.editing import with_fields
 from ome_hooks.library.history import Version
 from ome_hooks.workspace import Workspace
@@ -33,7 +33,7 @@ def create(
     scope: str = "global",
     activate: bool = False,
     advised: bool = True,
-    text: str | None = None,
+    text: str = "",
 ) -> dict[str, Any]:
     """Make a draft from card-shaped fields, nested or flat. `created` is false if this very card was there already.
 
@@ -57,19 +57,9 @@ def create(
                 if activate:
                     _shift(file, "active")
         else:
-            file = drafting.add(store, card, text and _completed(text, card))
-    advice = drafting.advice_on(workspace, file.card, library, {} if text else fields) if advised else []
+            file = drafting.add(store, card, completed(text, card) if text else render(card))
+    advice = drafting.advice_on(workspace, file.card, library, fields) if advised else []
     return {"ok": True} | file.describe() | {"created": not taken, "advice": advice}
-
-
-def create_from_text(workspace: Workspace, text: str, scope: str = "global", activate: bool = False) -> dict[str, Any]:
-    """`create`, from a card's Markdown. Its `schema`, `id` and `status` may be left out."""
-    version = drafting.version_of(text, "The card")
-    drafting.screen(version.fields | {"text": version.text}, "The card")
-    card = drafting.parsed(
-        with_fields(version.text, {"schema": version.fields.get("schema", "ome-card"), "id": "x"}), "The card"
-    )
-    return create(workspace, version.fields | {"rule": card.rule}, scope, activate, text=version.text)
 
 
 def edit(
@@ -184,11 +174,6 @@ def _shift(file: CardFile, status: str, reason: str | None = None) -> None:
         drafting.screen_text(file.text)
     settled = file.card.status == status and reason in (None, file.card.archived_reason)
     file.save(file.text if settled else with_fields(file.text, dict(changes.items())), status)
-
-
-def _completed(text: str, card: Card) -> str:
-    text = with_fields(text, {"schema": "ome-card", "id": card.id, "status": card.status})
-    return revised(text, {"origin": card.origin, "applicability": card.applicability})
 
 
 def _save_screened(file: CardFile, text: str) -> None:

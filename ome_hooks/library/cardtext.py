@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ome_hooks.errors import OmeError
 from ome_hooks.library import frontmatter
-from ome_hooks.library.card import Card, places, value_at
+from ome_hooks.library.card import Card, by_name, places, value_at
 from ome_hooks.library.cardfile import RULE, SCHEMA, parse_card
 from ome_hooks.library.editing import Place, with_fields
 
@@ -29,20 +28,14 @@ _LISTS = ("situations", "triggers", "negative_triggers", "topics", "examples", "
 
 
 def render(card: Card) -> str:
-    """A new card's text, without the fields that hold their defaults."""
-    blank = Card(id="x", summary="x", rule="x")
-    names = [
-        name for name in Card.model_fields if getattr(card, name) != getattr(blank, name) or name in _ALWAYS_WRITTEN
-    ]
-    if card.triggers == card.situations and card.triggers:
-        names.remove("triggers")
-    return with_fields(f"---\nschema: {SCHEMA}\n---\n{_rule_section(card.rule)}", _changes({}, card, names))
+    """A new card's text."""
+    return completed("---\n---\n", card)
 
 
 def revised(text: str, changes: Mapping[str, Any]) -> str:
     """The text with some fields, given by their Python names, replaced."""
     old = parse_card(text)
-    kept = dict(old) | ({"triggers": []} if not _has_own_terms(text) else {})
+    kept: dict[str, Any] = dict(old) | ({"triggers": []} if not _has_own_terms(text) else {})
     new = Card.parse(kept | dict(changes), "The change does not fit")
     names = [name for name in changes if getattr(new, name) != getattr(old, name)]
     source, body = frontmatter.split(text)
@@ -56,21 +49,18 @@ def revised(text: str, changes: Mapping[str, Any]) -> str:
     return with_fields(f"---\n{source}---\n{body}", _changes(frontmatter.parse(source), new, names))
 
 
-def migrated(text: str, name: str, status: str) -> str:
-    """A file from before `schema: ome-card`, with its top-level fields moved to where they now stand."""
+def completed(text: str, card: Card) -> str:
+    """A file that is not yet a whole card, made to say `card`. Fields move to their usual places; all else stays."""
     source, body = frontmatter.split(text)
     fields = frontmatter.parse(source)
-    if "schema" in fields:
-        raise OmeError("it already has a `schema`, so it is no legacy card", "not_legacy")
+    given = [name for name in by_name(fields) if name not in _NOT_IN_FRONT_MATTER]
+    names = list(dict.fromkeys([*given, *_worth_writing(card)]))
+    strays: dict[Place, object] = {place: None for name in given for place in places(name) if place != _home(name)}
     section = RULE.search(body)
-    defaults = {"id": name, "status": status} | ({"rule": section["rule"]} if section else {})
-    card = Card.parse(defaults | fields, "its front matter is invalid")
-    given = [name for name in Card.model_fields if any(value_at(fields, place) for place in places(name))]
-    former = {place: None for name in given for place in places(name) if place != _home(name) and len(place) == 1}
-    moved = _changes({}, card, list(dict.fromkeys(["id", "status", *given])))
     if not section or section["rule"].strip() != card.rule:
-        body = f"{_rule_section(card.rule)}\n{body}".rstrip("\n") + "\n"
-    return with_fields(f"---\nschema: {SCHEMA}\n{source}---\n{body}", {"rule": None, **former, **moved})
+        body = f"{_rule_section(card.rule)}\n{body.strip()}".rstrip() + "\n"
+    head = "" if "schema" in fields else f"schema: {SCHEMA}\n"
+    return with_fields(f"---\n{head}{source}---\n{body}", {"rule": None, **strays, **_changes({}, card, names)})
 
 
 def merged(target: Card, other: Card) -> dict[str, Any]:
@@ -105,6 +95,12 @@ def novel(own: list[str], added: list[str]) -> list[str]:
     for entry in added:
         fresh.setdefault(entry.strip().casefold(), entry.strip())
     return [entry for form, entry in fresh.items() if form not in seen]
+
+
+def _worth_writing(card: Card) -> list[str]:
+    blank = Card(id="x", summary="x", rule="x", situations=card.situations)  # its terms are the situations, borrowed
+    blank.situations = []
+    return [name for name, value in card if value != getattr(blank, name) or name in _ALWAYS_WRITTEN]
 
 
 def _has_own_terms(text: str) -> bool:

@@ -5,10 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
 
 from ome_hooks.errors import OmeError
 from ome_hooks.library import frontmatter
@@ -91,5 +92,7 @@ def _node(value: object) -> Any:
     if isinstance(value, list):
         return [_node(item) for item in value]
     if isinstance(value, str):
+        if "\n" in value and value == value.strip() and value.replace("\n", "").isprintable():
+            return LiteralScalarString(value)
         return DoubleQuotedScalarString(value) if _NOT_TEXT.fullmatch(value) or not value.isprintable() else value
     return str(value).lower()

@@ -1,4 +1,4 @@
-"""A retrospective's folder of candidates and decisions, in the files of oh-my-experience. Write under the store's lock."""
+"""A retrospective's folder of candidates and decisions, as oh-my-experience keeps it. Write under the store's lock."""
 
 import json
 import os

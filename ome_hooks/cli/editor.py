@@ -1,0 +1,33 @@
+"""Letting a person write in their own editor."""
+
+import os
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from typing import TypeVar
+
+from ome_hooks.errors import OmeError
+
+T = TypeVar("T")
+
+
+def edited(text: str, suffix: str, save: Callable[[str], T]) -> T:
+    """Open `text`, and pass the result to `save`. If that refuses it, the error says where the typing is kept."""
+    from ome_hooks.library.frontmatter import read_text
+
+    command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+    if not command and not sys.stdin.isatty():
+        raise OmeError("There is no terminal and no $EDITOR. Give the fields as options; --help lists them.", "usage")
+    descriptor, path = tempfile.mkstemp(suffix, "ome-")
+    with open(descriptor, "w", encoding="utf-8") as file:
+        file.write(text)
+    try:
+        if subprocess.run([*shlex.split(command or "vi"), path]).returncode:
+            raise OmeError("The editor failed, so nothing was saved.", "cancelled")
+        saved = save(read_text(path))
+    except OmeError as error:
+        raise OmeError(f"{str(error).rstrip('.')}. Your text is in {path}", error.code, error.details) from None
+    os.unlink(path)
+    return saved
