@@ -18,6 +18,7 @@ def rarities(phrase: str, language: Language) -> dict[str, float]:
 
 def is_generic(term: str, language: Language) -> bool:
     """Whether the term would be found in prompts about anything."""
-    found = rarities(term, language)
-    alone = len(language.words(text.phrase(term).split())) == 1
-    return max(found.values(), default=0) < (EVERYDAY if alone else GENERIC)
+    rarest = max(rarities(term, language).values(), default=0)
+    count = len(language.words(text.phrase(term).split()))
+    # Three common words in a row, such as `too many requests`, are a name.
+    return rarest < EVERYDAY if count == 1 else rarest < GENERIC if count == 2 else not rarest
