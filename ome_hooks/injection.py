@@ -110,7 +110,7 @@ def _assembled(
 
     def with_links(text: str, entries: list[Entry]) -> str:
         cards = [found.cards[entry] for entry in entries if entry in found.cards]
-        links = [f"Experience {number}: Final link if used: {link(card)}" for number, card in enumerate(cards, 1)]
+        links = [f"Final link if used: {link(card)} for Experience {number}" for number, card in enumerate(cards, 1)]
         return "\n".join([text, "", DISCLOSURE, *links]) if links else text
 
     injection = _fitting(workspace, found, assembly, seen, with_links, host.fits)
@@ -164,10 +164,12 @@ def _fitting(
 
 def _topic_commands(workspace: Workspace, entries: Iterable[Entry]) -> Iterator[str]:
     """A topic is shown as its summary, so the agent is told how to read the rest."""
+    from ome_hooks.context.layouts import TOPIC_COMMAND
+
     for entry in entries:
         if entry.family == "topic-memory":
             scope = "project" if entry.scope == workspace.scope.id and workspace.project.key else entry.scope
-            yield f"Topic in full: ome topic show {entry.id} --scope {scope}"
+            yield f"{TOPIC_COMMAND} {entry.id} --scope {scope}"
 
 
 def _within_budget(workspace: Workspace, host: Adapter, text: str) -> bool:

@@ -76,8 +76,9 @@ def add(
     source = compose(header(family) | {"id": record_id, "status": status, "created": now()} | said, _body(text))
     _check(family, path, source, said | {"text": text})
     with _store(workspace, library) as store:
-        if is_profile and os.path.lexists(path):
-            return _change(workspace, store, family, path, {"status": status, "confidence": confidence}, text)
+        for former in [_path(library, family, place, record_id) for place in ("active", "archived")]:
+            if is_profile and os.path.lexists(former):
+                return _change(workspace, store, family, former, {"id": record_id, "status": status} | said, text)
         lay_out(library)
         saved = store.write(path, source)
     return _described(workspace, library, family, path, saved)
@@ -139,9 +140,7 @@ def _change(
     source = with_fields(store.read(path, expected), dict(changes.items()))
     if text is not None:
         source = f"---\n{frontmatter.split(source)[0]}---\n{_body(text)}"
-    target = (
-        _path(store.library, family, changes["status"], changes.get("id", PROFILE_ID)) if "status" in changes else path
-    )
+    target = _path(store.library, family, changes["status"], changes["id"]) if "status" in changes else path
     # Archiving is how a record that holds a secret is taken out of use, so only new text is checked for one.
     _check(family, target, source, changes | {"text": text})
     return _described(workspace, store.library, family, target, store.write(target, source, replacing=path))
@@ -154,7 +153,10 @@ def _check(family: str, path: str, source: str, new: Json) -> None:
 
     refuse_secrets(new)
     try:
+        source.encode()
         parse_record(Version(source), family, path)
+    except UnicodeEncodeError:
+        raise OmeError("Nothing was saved, as the text is not valid UTF-8.") from None
     except OmeError as error:
         raise OmeError(f"Nothing was saved, as {error}.") from None
 

@@ -17,6 +17,8 @@ TITLES = {"memory": "Memory", "experience": "Experience", "profile": "Profile", 
 #: A code block inside a quote, where no heading or marker has any effect.
 QUOTE = ">     "
 ELLIPSIS = "…"
+#: How a line starts that a hook adds after the text.
+TOPIC_COMMAND = "Topic in full: ome topic show"
 
 
 class Entry:
@@ -125,7 +127,7 @@ def without_documents(text: str) -> str:
             start = None
         else:
             kept.append(line)
-    return "\n".join(line for line in kept if line not in (HEADING, *NOTICE.split("\n")))
+    return "\n".join(line for line in kept if not line.startswith((HEADING, *NOTICE.split("\n"), TOPIC_COMMAND)))
 
 
 def _without_end_tags(text: str) -> str:
