@@ -13,6 +13,9 @@ PROMPT = "UserPromptSubmit"
 CAP = 10_000
 #: How the prompts start that a host writes itself.
 NOT_TYPED = ("<task-notification>", "<subagent_notification>", "<system-reminder>", "<local-command-")
+_SHELLS = ("Bash", "PowerShell")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
 def read(payload: Json) -> Event | None:
@@ -27,7 +30,37 @@ def read(payload: Json) -> Event | None:
         return Event("prompt", name, session, cwd, prompt) if prompt and typed else None
     if name == "SessionStart" and payload.get("source") in ("compact", "clear"):
         return Event("compacted", name, session, cwd)
+    if name == "Stop":
+        event = Event("stop", name, session, cwd, first_text(payload, "last_assistant_message") or "")
+        event.model = first_text(payload, "model")
+        return event
+    if name in ("PostToolUse", "PostToolUseFailure") and not payload.get("is_interrupt"):
+        return _after_tool(Event("tool", name, session, cwd), payload)
     return None
+
+
+def _after_tool(event: Event, payload: Json) -> Event | None:
+    """Claude Code reports a failure as an event of its own. Codex gives a command's output and no exit code."""
+    tool, arguments, response = payload.get("tool_name"), payload.get("tool_input"), payload.get("tool_response")
+    if not isinstance(arguments, dict):
+        return None
+    event.failed = event.name == "PostToolUseFailure"
+    if isinstance(response, dict):
+        output = "\n".join(first_text(response, stream) or "" for stream in ("stdout", "stderr"))
+    else:
+        output = first_text(payload, "tool_response", "error") or ""
+    if tool in _SHELLS:
+        event.command, event.text = first_text(arguments, "command") or "", output
+    elif tool == "apply_patch" and "Success" in output:
+        event.files = patched_files(first_text(arguments, "command") or "")
+    elif tool in _EDITORS and not event.failed and (path := first_text(arguments, "file_path", "notebook_path")):
+        event.files = [path]
+    return event
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files of a patch in Codex's format, which Hermes takes too."""
+    return [line.partition(": ")[2].strip() for line in patch.splitlines() if line.startswith(_PATCH_HEADS)]
 
 
 def reply(event: Event, context: str, notice: str) -> Json:

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 HOST_TIMEOUT_SECONDS = 5
 LONGEST_DEADLINE_MS = 4500
 LARGEST_PAYLOAD = 16 << 20
+_PIPE_BYTES = 1 << 16
 _BUILDING_SHARE = 0.85  # of the deadline; the rest is for answering from what was built
+_PATIENCE_SECONDS = 1.5  # with a stdin that stays open and says nothing
+_LAST_WORDS_SECONDS = 0.3  # past the deadline, for the reply and the journal
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -39,25 +42,18 @@ class _Call:
     def __init__(self, provider: str | None, data_dir: str | None) -> None:
         self.provider, self.data_dir = provider, data_dir
         self.started = time.monotonic()
-        self.deadline = self.started + LONGEST_DEADLINE_MS / 1000
+        self.deadline = self.started + _PATIENCE_SECONDS
         self.record: Json = {"host": provider or "unknown"}
         self.finishing = _thread.allocate_lock()
 
     def answer(self) -> Json:
-        from ome_hooks import events
-        from ome_hooks.errors import OmeError
-        from ome_hooks.files import parse_json
-        from ome_hooks.workspace import Workspace
-
-        data = sys.stdin.buffer.read(LARGEST_PAYLOAD + 1)
-        if len(data) > LARGEST_PAYLOAD:
-            raise OmeError(f"the payload is larger than {LARGEST_PAYLOAD >> 20} MB")
-        payload = parse_json(data, "the payload")
-        if not isinstance(payload, dict):
-            raise OmeError("the payload is not a JSON object")
+        payload = self._payload()
         if not (host := self._host(payload)) or not (event := host.read(payload)):
             return {}
         self.record["host"] = host.NAME
+
+        from ome_hooks import events
+        from ome_hooks.workspace import Workspace
 
         workspace = Workspace(self.data_dir, event.cwd)
         self.data_dir = workspace.data_dir
@@ -68,6 +64,24 @@ class _Call:
         if workspace.warnings:
             self.record["error"] = workspace.warnings[0][1][:200]
         return reply
+
+    def _payload(self) -> Json:
+        data = os.read(0, _PIPE_BYTES)
+        self.deadline = self.started + LONGEST_DEADLINE_MS / 1000
+
+        from ome_hooks.errors import OmeError
+        from ome_hooks.files import parse_json
+
+        try:
+            payload = parse_json(data, "the payload")  # whole already: no need to wait until stdin is closed
+        except OmeError:
+            data += sys.stdin.buffer.read(LARGEST_PAYLOAD + 1 - len(data))
+            if len(data) > LARGEST_PAYLOAD:
+                raise OmeError(f"the payload is larger than {LARGEST_PAYLOAD >> 20} MB") from None
+            payload = parse_json(data, "the payload")
+        if not isinstance(payload, dict):
+            raise OmeError("the payload is not a JSON object")
+        return payload
 
     def _host(self, payload: Json) -> Adapter | None:
         from ome_hooks.hosts import HOSTS, PLAIN, adapter
@@ -80,7 +94,9 @@ class _Call:
         """Ends the process even while it waits on an open stdin or a stalled disk."""
         while (left := self.deadline - time.monotonic()) > 0:
             time.sleep(min(left, 0.05))
-        self.finish({}, "timeout")
+        _thread.start_new_thread(self.finish, ({}, "timeout"))
+        time.sleep(_LAST_WORDS_SECONDS)
+        os._exit(0)
 
     def finish(self, reply: Json, error: str | None = None) -> NoReturn:
         self.finishing.acquire()  # never released: only one of the two threads answers

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -39,17 +40,29 @@ class Event:
         #: The host's own name for the event.
         self.name = name
         self.session = session
-        self.cwd = cwd
+        self.cwd = cwd and file_name(cwd)
         #: The prompt, the final answer, or a tool's output.
         self.text = text
         #: Where a host has no compaction event: what its history still holds of the text that we injected.
         self.remembered: str | None = None
+        #: The model that gave the final answer.
+        self.model: str | None = None
+        #: The shell command that ran, and whether the host knows that it failed.
+        self.command = ""
+        self.failed = False
+        #: The files that a tool edited.
+        self.files: list[str] = []
 
 
 def adapter(name: str) -> Adapter:
     module = f"ome_hooks.adapters.{name}"
     __import__(module)  # `importlib` would be one more import on every prompt
     return sys.modules[module]
+
+
+def file_name(text: str) -> str:
+    """A path from a payload, as this process must spell it: under `LC_ALL=C` that is not as Unicode."""
+    return text if text.isascii() else os.fsdecode(text.encode(errors="surrogateescape"))
 
 
 def first_text(payload: Json, *keys: str) -> str | None:

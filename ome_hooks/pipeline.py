@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from ome_hooks import usage
 from ome_hooks.context.frame import without_frames
-from ome_hooks.library.applicability import applies
+from ome_hooks.library.applicability import applies, comparable
 from ome_hooks.recall import scoring, selection
 from ome_hooks.recall.reading import Reading
 from ome_hooks.recall.signals import Signals
@@ -24,6 +25,9 @@ if TYPE_CHECKING:
 SHORTLIST = 16
 #: A card that shares less than this is not among them: it could not come near any threshold.
 _LEAST_SHARED = 0.15 * 255
+#: The floors of `governance` lie under this, so it need not be imported for the sake of a card that scores more.
+_CLEAR_OF_FLOORS = 30
+_TOO_WEAK = ("below-threshold", "below-floor", "weak-page")
 
 
 class Recall:
@@ -52,7 +56,8 @@ class Recall:
     def dropped_by_low_confidence(self) -> int:
         """Cards that were near and too weak, which tells "the floor removed it" from "nothing was there"."""
         return sum(
-            "below-threshold" in (candidate.rejection or "") and candidate.score >= self.threshold / 2
+            (candidate.rejection or "").removeprefix("post-selection:").startswith(_TOO_WEAK)
+            and candidate.score >= self.threshold / 2
             for candidate in self.candidates
         )
 
@@ -67,12 +72,15 @@ class Recall:
     def search(self, index: Index) -> None:
         """Score the index's most promising cards that apply here."""
         signals = self.signals(index.library)
+        shortlist = index.candidates(self._shortlist(index, signals))
+        for candidate in shortlist:
+            scoring.score(candidate, self.reading, signals, self.weights)
+        self.consider(index, shortlist)
+
+    def consider(self, index: Index, scored: list[Candidate]) -> None:
         # `show --scope project` finds the nearest card of an id, so a farther one must not be offered under it.
         nearer = [other for other in self.indexes if other.library.scope == index.library.scope]
-        for candidate in index.candidates(self._shortlist(index, signals)):
-            if not any(other.has(candidate.id) for other in nearer):
-                scoring.score(candidate, self.reading, signals, self.weights)
-                self.candidates.append(candidate)
+        self.candidates += [one for one in scored if not any(other.has(one.id) for other in nearer)]
         self.indexes.append(index)
 
     def select(self) -> None:
@@ -80,7 +88,40 @@ class Recall:
         average_length = sum(index.length for index in self.indexes) / max(cards, 1) or 1
         for candidate in self.candidates:
             candidate.raw_score = selection.bm25f(candidate.profile["about"], self._holders, cards, average_length)
+        governed = self._govern()
         self.selected = selection.select(self.candidates, self.threshold, self.limit, self.weights["gap"])
+        if governed:
+            from ome_hooks.recall.governance import page
+
+            self.selected = page(self.selected)
+
+    def is_foreign(self, candidate: Candidate) -> bool:
+        """Whether the card was learned in another repository."""
+        origin = candidate.profile["origin"]
+        names = (comparable(name) for name, _ in self.workspace.project.names())
+        return bool(origin) and comparable(origin) not in names
+
+    def _govern(self) -> bool:
+        """False if there was nothing to govern, which is the usual case and costs no import."""
+        contenders = [one for one in self.candidates if not one.rejection and one.score >= self.threshold]
+        table = usage.cooling_table(self.workspace.data_dir) if contenders else b""
+        if not table and not any(
+            one.score < _CLEAR_OF_FLOORS or (one.profile["kind"] == "experience" and self.is_foreign(one))
+            for one in contenders
+        ):
+            return False
+        from ome_hooks.recall import governance
+        from ome_hooks.usage.cooling import Table
+
+        cooling, project = Table(table), self.workspace.project.key
+        # A mute is a person's decision, so it holds when the rest is switched off.
+        governance.reject_muted(contenders, lambda one: cooling.is_muted(one.key))
+        if self.workspace.settings["recall.governance"] == "off":
+            return False
+        governance.govern(
+            contenders, self.threshold, self.is_foreign, lambda one: cooling.points(one.key, one.digest, project)
+        )
+        return True
 
     def _shortlist(self, index: Index, signals: Signals) -> list[int]:
         shared: dict[int, float] = {}

@@ -1,0 +1,53 @@
+"""Imports are most of the hook's time, so each event's are listed here. One more module costs about 0.15 ms."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+# Whatever these import in turn is theirs to choose, and differs between Python versions.
+ALLOWED = "__future__ _thread functools gc itertools json marshal math operator os re sqlite3 stat time zlib Stemmer"
+ANY_EVENT = "__main__ hook hosts errors files locations adapters adapters.codex adapters.hook_json events workspace"
+ANY_EVENT += " project text index index.cache index.lexicon index.reader library library.folders recall"
+ANY_EVENT += " recall.candidate recall.language usage usage.conversation"
+RECALL = "injection pipeline context context.frame library.applicability usage.journal recall.evidence recall.reading"
+RECALL += " recall.scoring recall.selection recall.signals recall.wording"
+SHELL = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
+EVENTS = {
+    "prompt": ({"hook_event_name": "UserPromptSubmit", "prompt": "fix the stripe refund webhook"}, RECALL),
+    "stop": (
+        {"hook_event_name": "Stop", "last_assistant_message": "Done."},
+        "usage.journal usage.folding usage.rollup usage.tally usage.cooling",
+    ),
+    "quiet command": (SHELL | {"tool_response": "ok"}, "symptoms"),
+    "edit": (
+        {"hook_event_name": "PostToolUse", "tool_name": "Edit", "tool_input": {"file_path": "billing/api.py"}},
+        f"{RECALL} after_tools globs recall.governance",
+    ),
+}
+LISTING = f"""
+import {", ".join(ALLOWED.split())}, sys
+before, leave = set(sys.modules), os._exit
+def report(status):
+    os.write(2, " ".join(set(sys.modules) - before).encode())
+    leave(status)
+os._exit = report
+from ome_hooks.__main__ import main
+main()
+"""
+
+
+@pytest.mark.parametrize("event", EVENTS)
+def test_a_warm_hook_imports_only_these_modules(hook, library, event):
+    library.add("refunds", "stripe refund webhook", recall={"paths": ["billing/**"]})
+    payload, own = EVENTS[event]
+    for session in ("cold", "warm"):
+        done = subprocess.run(
+            [sys.executable, "-c", LISTING, "hook", "run", "--provider", "codex"],
+            input=json.dumps(payload | {"session_id": session}),
+            capture_output=True,
+            text=True,
+        )
+    assert ("(refunds)" in done.stdout) == (event in ("prompt", "edit"))
+    assert set(done.stderr.split()) == {"ome_hooks", *(f"ome_hooks.{name}" for name in f"{ANY_EVENT} {own}".split())}
