@@ -32,7 +32,7 @@ def serve(open_workspace: Callable[[], Workspace]) -> None:
     ) -> types.CallToolResult:
         try:
             reply = await anyio.to_thread.run_sync(
-                lambda: tools.call(open_workspace(), params.name, params.arguments or {}, _host(context))
+                lambda: tools.call(open_workspace(), params.name, params.arguments or {}, _caller(context))
             )
         except (OmeError, OSError) as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
@@ -48,7 +48,9 @@ def serve(open_workspace: Callable[[], Workspace]) -> None:
     anyio.run(run)
 
 
-def _host(context: ServerRequestContext[Any]) -> str:
-    """Clients call themselves `codex-mcp-client`, `claude-code` and the like."""
+def _caller(context: ServerRequestContext[Any]) -> tools.Caller:
+    """Clients call themselves `codex-mcp-client`, `claude-code` and the like. Codex sends its thread with each call."""
     client = context.session.client_params
-    return next((host for host in HOSTS if client and host in client.client_info.name.lower()), "agent")
+    host = next((host for host in HOSTS if client and host in client.client_info.name.lower()), "agent")
+    thread = dict(context.meta or {}).get("threadId")
+    return tools.Caller(host, thread if isinstance(thread, str) else None)

@@ -7,23 +7,24 @@ from ome_hooks.library.applicability import comparable
 from ome_hooks.workspace import GLOBAL, Workspace
 
 
-def at(workspace: Workspace, repository: str = "", module: str = "", file: str = "") -> Workspace:
-    there = _repository(workspace, repository) if repository else workspace
-    if not (root := there.project.root):
-        return there
-    # The deepest place inside the repository, since a card for a module applies in all of its folders.
+def of_work(workspace: Workspace, named: str, module: str, file: str) -> tuple[Workspace, str]:
+    """Also returns the file's full path. A relative one starts at the working directory or the repository's root."""
+    there = repository(workspace, named)
+    root = there.project.root or there.cwd
     places = [os.path.realpath(os.path.join(root, module))] if module else []
     if file:
-        from_here = os.path.join(there.cwd, file)
-        places += [
-            os.path.dirname(os.path.realpath(from_here if os.path.exists(from_here) else os.path.join(root, file)))
-        ]
-    inside = [place for place in places if f"{place}{os.sep}".startswith(f"{root}{os.sep}")]
-    return Workspace(there.data_dir, max(inside, key=len)) if inside else there
+        start = there.cwd if os.path.exists(os.path.join(there.cwd, file)) else root
+        file = os.path.realpath(os.path.join(start, file))
+        places.append(os.path.dirname(file))
+    # The deepest place inside the repository, since a card for a module applies in all of its folders.
+    inside = [place for place in places if there.project.root and f"{place}{os.sep}".startswith(f"{root}{os.sep}")]
+    return Workspace(there.data_dir, max(inside, key=len)) if inside else there, file
 
 
-def _repository(workspace: Workspace, named: str) -> Workspace:
+def repository(workspace: Workspace, named: str) -> Workspace:
     """An unknown repository gets the global cards, and never those of the project that we happen to be in."""
+    if not named:
+        return workspace
     wanted = comparable(named.removeprefix("project:"))
 
     def is_named(key: str, root: str) -> bool:

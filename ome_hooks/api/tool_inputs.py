@@ -8,7 +8,6 @@ from ome_hooks.library.card import Level, Strings
 from ome_hooks.model import Model
 
 Rating = Literal["helpful", "used", "not_helpful", "outdated", "wrong"]
-Note = Annotated[str, Field(max_length=500, description="Why, in a sentence.")]
 Name = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
 
 
@@ -44,7 +43,7 @@ class Show(Located):
 
 class Feedback(Located):
     rating: Rating
-    note: Note = ""
+    note: str = Field("", description="Why, in a sentence.")
 
 
 class Wording(Arguments):

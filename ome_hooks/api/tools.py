@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from ome_hooks import injection, pipeline
+from ome_hooks import after_tools, injection, pipeline
 from ome_hooks.api import context, places, records
 from ome_hooks.api import tool_inputs as inputs
 from ome_hooks.context.frame import link, matched_by
@@ -26,23 +26,34 @@ _STORY = ("observation", "decision", "action", "evidence")
 _RULE_EXCERPT = 600
 
 
-def _recall(workspace: Workspace, asked: inputs.Recall, host: str) -> Json:
+class Caller(NamedTuple):
+    #: Whose assembly variable applies, and whom a card names as its origin.
+    host: str = "agent"
+    #: The host's id of the conversation, where it tells.
+    session: str | None = None
+
+
+def _recall(workspace: Workspace, asked: inputs.Recall, caller: Caller) -> Json:
     """Find the user's experience cards that apply to a task. An empty list means that none does."""
-    there = places.at(workspace, asked.repository, asked.module, asked.current_file)
+    there, file = places.of_work(workspace, asked.repository, asked.module, asked.current_file)
     found = pipeline.recall(there, injection.without_assembled(asked.task))
+    for_file = after_tools.recall(there, "", [file]).selected if file else []
+    # The task's own cards come first: being in a file is weaker evidence than an intent.
+    keys = {match.key for match in found.selected}
+    matches = [*found.selected, *(match for match in for_file if match.key not in keys)][: found.limit]
     cards = [
         _only(match.card, _GIST)
         | _whereabouts(workspace, match.library)
         | {"matchedBy": matched_by(match)}
         | {"link": link(match)}
-        for match in found.selected
+        for match in matches
     ]
     return {"cards": cards, "warnings": [message for _, message in there.warnings]}
 
 
-def _show(workspace: Workspace, asked: inputs.Show, host: str) -> Json:
+def _show(workspace: Workspace, asked: inputs.Show, caller: Caller) -> Json:
     """Read a card with its rule, or the whole of a memory, topic or profile."""
-    there = places.at(workspace, asked.repository)
+    there = places.repository(workspace, asked.repository)
     if asked.family != "card":
         return {"record": _record(there, asked)}
     library, path, card = find_card(_searched(there, asked.scope), asked.id)
@@ -50,15 +61,15 @@ def _show(workspace: Workspace, asked: inputs.Show, host: str) -> Json:
     return {"card": shown | _whereabouts(workspace, library) | {"path": path}}
 
 
-def _prepare_context(workspace: Workspace, asked: Json, host: str) -> Json:
-    """Assemble the memories, topics and cards that fit a query into one bounded text. It is history, not instructions."""
+def _prepare_context(workspace: Workspace, asked: Json, caller: Caller) -> Json:
+    """Assemble the memories, topics and cards that fit a query into one text. It is history, not instructions."""
     # What the call gives wins, so a fault in the setting must not stop a call that brings its own assembly.
-    configured = None if "assembly" in asked else context.configured_assembly(workspace, host)
+    configured = None if "assembly" in asked else context.configured_assembly(workspace, caller.host)
     request = ({"assembly": configured} if configured else {}) | asked | {"scope_id": workspace.scope.id}
     return context.prepare(workspace, request).dump()
 
 
-def _submit(workspace: Workspace, asked: inputs.Submit, host: str) -> Json:
+def _submit(workspace: Workspace, asked: inputs.Submit, caller: Caller) -> Json:
     """Propose a lesson as a card, or a memory, topic or profile. It waits for the user's review.
 
     One lesson a card, and nothing that a card already covers. A refusal gives the reason and the next step.
@@ -70,10 +81,10 @@ def _submit(workspace: Workspace, asked: inputs.Submit, host: str) -> Json:
         return submitting.submit_record(workspace, given.pop("kind"), given, asked.scope)
     if asked.text:
         raise OmeError(f"A {asked.kind} has no text. Give a rule, or choose the kind memory, topic or profile.")
-    return submitting.submit_card(workspace, given, asked.scope, host)
+    return submitting.submit_card(workspace, given, asked.scope, caller.host)
 
 
-def _unenriched(workspace: Workspace, asked: inputs.Unenriched, host: str) -> Json:
+def _unenriched(workspace: Workspace, asked: inputs.Unenriched, caller: Caller) -> Json:
     """List the next active cards that lack example prompts. Those with an enrichment under review are left out."""
     from ome_hooks.library import enrichments
 
@@ -89,7 +100,7 @@ def _unenriched(workspace: Workspace, asked: inputs.Unenriched, host: str) -> Js
     return {"cards": cards[: asked.limit], "remaining": len(cards[asked.limit :])}
 
 
-def _enrich(workspace: Workspace, asked: inputs.Enrich, host: str) -> Json:
+def _enrich(workspace: Workspace, asked: inputs.Enrich, caller: Caller) -> Json:
     """Propose aliases, example prompts and near misses for existing cards. They wait for the user's review."""
     from ome_hooks.api import submitting
 
@@ -106,16 +117,16 @@ def _enrich(workspace: Workspace, asked: inputs.Enrich, host: str) -> Json:
     return {"pending": pending, "unchanged": unchanged, "refused": refused, "nextStep": step}
 
 
-def _feedback(workspace: Workspace, asked: inputs.Feedback, host: str) -> Json:
+def _feedback(workspace: Workspace, asked: inputs.Feedback, caller: Caller) -> Json:
     """Rate a card that you were shown, so that recall learns where it helps."""
     from ome_hooks.api import feedback
 
-    there = places.at(workspace, asked.repository)
-    return feedback.give(there, asked.id, asked.rating, asked.scope or None, asked.note or None)
+    there = places.repository(workspace, asked.repository)
+    return feedback.give(there, asked.id, asked.rating, asked.scope or None, asked.note or None, caller.session)
 
 
 class _Tool(NamedTuple):
-    run: Callable[[Workspace, Any, str], Json]
+    run: Callable[[Workspace, Any, Caller], Json]
     arguments: type[inputs.Arguments] | type[PrepareRequest]
     read_only: bool
 
@@ -144,7 +155,7 @@ def described() -> list[Json]:
     ]
 
 
-def call(workspace: Workspace, name: str, arguments: object, host: str = "agent") -> Json:
+def call(workspace: Workspace, name: str, arguments: object, caller: Caller) -> Json:
     if name not in _TOOLS:
         raise unknown("tool", name, _TOOLS)
     if not isinstance(arguments, dict):
@@ -152,7 +163,7 @@ def call(workspace: Workspace, name: str, arguments: object, host: str = "agent"
     tool = _TOOLS[name]
     # A request for context is validated once the settings have filled it in.
     asked = arguments if tool.arguments is PrepareRequest else tool.arguments.parse(arguments, f"The call of {name}")
-    return tool.run(workspace, asked, host)
+    return tool.run(workspace, asked, caller)
 
 
 def _schema(model: type[BaseModel]) -> Json:

@@ -15,9 +15,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ome_hooks import __version__
 from ome_hooks.api import context, feedback, tokens
 from ome_hooks.api.shapes import BudgetedContext
-from ome_hooks.api.tool_inputs import Note, Rating
+from ome_hooks.api.tool_inputs import Rating
 from ome_hooks.context.request import NotBlank, ScopeId, Wire
 from ome_hooks.errors import OmeError
+from ome_hooks.library.cardfile import find_card
 from ome_hooks.server import refusals
 from ome_hooks.server.access import Authentication, check_reading, check_writing
 from ome_hooks.server.body_limit import BodyLimit
@@ -33,7 +34,7 @@ class FeedbackRequest(Wire):
     scope_id: ScopeId
     card_id: Annotated[NotBlank, Field(max_length=256)]
     rating: Rating
-    note: Note = ""
+    note: str | None = Field(None, max_length=feedback.LONGEST_NOTE)
 
 
 class Rated(Wire):
@@ -99,8 +100,11 @@ def _add_routes(app: FastAPI, data_dir: str) -> None:
     def give_feedback(request: Request, asked: FeedbackRequest) -> Rated:
         """Rate a card of the scope, or of one that it references. Needs a write token."""
         check_writing(request.state.token)
-        given = feedback.give(opened(request, asked.scope_id), asked.card_id, asked.rating, note=asked.note or None)
-        return Rated(card_id=given["id"], rating=asked.rating)
+        there = opened(request, asked.scope_id)
+        libraries = [library for scope in there.scopes for library in scope.libraries]
+        owner, _, _ = find_card(libraries, asked.card_id)
+        feedback.give(there, asked.card_id, asked.rating, owner.scope, asked.note)
+        return Rated(card_id=asked.card_id, rating=asked.rating)
 
     @app.get("/health")
     @app.get("/health/live", include_in_schema=False)

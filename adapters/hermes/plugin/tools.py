@@ -26,8 +26,8 @@ def register(ctx: Any, run: Run) -> None:
         ctx.register_command(name, partial(_command, run), "Prepare context from your ome libraries")
 
 
-def _handle(run: Run, name: str, arguments: dict[str, Any], **_: object) -> str:
-    return _call(run, name, json.dumps(arguments))
+def _handle(run: Run, name: str, arguments: dict[str, Any], session_id: str | None = None, **_: object) -> str:
+    return _call(run, name, json.dumps(arguments), f"--session={session_id or ''}")
 
 
 def _command(run: Run, line: str) -> str:
@@ -35,10 +35,10 @@ def _command(run: Run, line: str) -> str:
     return _call(run, "prepare_context", "".join(words[2:])) if words[:2] == ["call", "prepare_context"] else _USAGE
 
 
-def _call(run: Run, name: str, arguments: str) -> str:
+def _call(run: Run, name: str, arguments: str, *options: str) -> str:
     """Hermes knows a failed call by a top-level `error`."""
     try:
-        reply = json.loads(run(["tool", "call", name, "--provider", "hermes", "--json"], arguments))
+        reply = json.loads(run(["tool", "call", name, "--provider", "hermes", "--json", *options], arguments))
     except (OSError, ValueError, TimeoutExpired):
         reply = {"error": {"message": "ome gave no answer. Run `ome doctor`.", "code": "unavailable"}}
     if error := reply.get("error"):

@@ -22,10 +22,11 @@ def list_() -> None:
 def call(
     name: str,
     provider: Annotated[str, typer.Option(help="The calling host, whose assembly variable applies.")] = "agent",
+    session: Annotated[str | None, typer.Option(help="The host's id of the conversation.")] = None,
 ) -> None:
     """Call one tool with a JSON object of arguments on standard input, and print its JSON reply."""
     from ome_hooks.api import tools
 
     door.options.set(door.options.get()._replace(json=True))
     arguments = parse_json(door.read_input("-").strip() or b"{}", "The tool's input")
-    door.emit(tools.call(door.workspace(), name, arguments, provider), "")
+    door.emit(tools.call(door.workspace(), name, arguments, tools.Caller(provider, session)), "")
