@@ -86,8 +86,10 @@ def append_line(path: str, value: object) -> None:
     except FileNotFoundError:
         make_untracked(os.path.dirname(path))
         descriptor = os.open(path, flags, 0o600)
+    line = b"\n" + json.dumps(value, separators=(",", ":")).encode()
     try:
-        os.write(descriptor, b"\n" + json.dumps(value, separators=(",", ":")).encode())
+        if os.write(descriptor, line) < len(line):
+            raise OSError(f"No space left for {path}")
     finally:
         os.close(descriptor)
 

@@ -22,7 +22,13 @@ _TOKEN = re.compile(
     r"|[.!?:](?![!-~])|[\n;,]"
 )
 _BREAK = dict.fromkeys(".!?;\n", SENTENCE_END) | dict.fromkeys(",:", CLAUSE_END)
-_stem = Stemmer.Stemmer("english", 0).stemWord
+_snowball = Stemmer.Stemmer("english", 0).stemWord
+
+
+def stem(word: str) -> str:
+    """Snowball's stem, but `rebalanced` is taken on to where it takes `rebalance`."""
+    found: str = _snowball(word)
+    return _snowball(f"{found}e") if found.endswith(("anc", "enc")) else found
 
 
 def tokens(text: str) -> list[str]:
@@ -40,7 +46,7 @@ class _Units(dict[str, str]):
     def __missing__(self, token: str) -> str:
         if len(self) > 200_000:
             self.clear()
-        self[token] = found = _BREAK.get(token) or _stem(token.lower().removesuffix("'s").replace("'", ""))
+        self[token] = found = _BREAK.get(token) or stem(token.lower().removesuffix("'s").replace("'", ""))
         return found
 
 

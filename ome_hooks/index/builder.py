@@ -51,8 +51,7 @@ def refresh(cache: Cache, language: Language, library: Library, folder: str, rea
             except sqlite3.OperationalError:  # a full or read-only disk
                 break
             except DAMAGE:
-                with suppress(OSError):
-                    os.unlink(path)
+                cache.discard(path)
 
     memory = sqlite3.connect(":memory:")
     try:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 #: What reading a damaged file raises.
 DAMAGE = (sqlite3.DatabaseError, EOFError, ValueError, TypeError, LookupError)
+REBUILT = "rebuilt"
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 #: The files that decide what is compiled. An upgrade or a developer's edit changes their stamps, and so the folder.
 _COMPILERS = (
@@ -29,10 +30,10 @@ _COMPILERS = (
     "library/card.py",
     "recall/profile.py",
     "index/builder.py",
-    "index/lexicon_builder.py",
+    "index/vocabulary.py",
     *(
         f"recall/data/{name}"
-        for name in ("envelope.toml", "glossary.txt", "signals.toml", "weights.json", "words.toml")
+        for name in ("envelope.toml", "glossary.txt", "signals.toml", "subjects.txt", "weights.json", "words.toml")
     ),
 )
 
@@ -69,11 +70,18 @@ class Cache:
         except DAMAGE:
             forget()
             for path in self._opened:
-                try:
-                    os.unlink(path)
-                except OSError:
-                    self._distrusted.add(path)
+                self.discard(path)
             return read()
+
+    def discard(self, path: str) -> None:
+        """Drop a damaged file, leaving a trace for `ome doctor`."""
+        try:
+            os.unlink(path)
+            self.try_to_write(os.path.join(self.folder, REBUILT), b"")
+        except FileNotFoundError:
+            pass
+        except OSError:
+            self._distrusted.add(path)
 
     def compiled(self, source: str, build: Callable[[], T]) -> T:
         """What `build` makes of a small file (plain data), built again only when the file changes."""

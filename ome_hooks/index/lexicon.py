@@ -27,7 +27,7 @@ def open_language(cache: Cache) -> Language:
 
 def language_of(db: sqlite3.Connection) -> Language:
     def look_up(spellings: list[str]) -> dict[str, Entry]:
-        query = "SELECT word, zipf, rarity, related FROM json_each(?) CROSS JOIN words ON word = value"
+        query = "SELECT words.* FROM json_each(?) CROSS JOIN words ON word = value"
         return {row[0]: row[1:] for row in db.execute(query, [json.dumps(spellings)])}
 
     return Language(look_up, marshal.loads(db.execute("SELECT value FROM data").fetchone()[0]))

@@ -69,13 +69,16 @@ class Index:
             for name, profile, card in self._db.execute(query, [json.dumps(list(numbers))])
         ]
 
-    def numbers(self) -> list[int]:
-        """Every valid card, in the order of their ids."""
+    def ids(self) -> dict[str, int]:
+        """The number of every valid card, in the order of their ids."""
         shadowed = set(self.tags.get(("shadowed",), ()))
         rows = self._db.execute(
-            "SELECT number FROM files WHERE id IS NOT NULL AND number <= ? ORDER BY id", [self.last]
+            "SELECT id, number FROM files WHERE id IS NOT NULL AND number <= ? ORDER BY id", [self.last]
         )
-        return [number for (number,) in rows if number not in shadowed]
+        return {card_id: number for card_id, number in rows if number not in shadowed}
+
+    def numbers(self) -> list[int]:
+        return list(self.ids().values())
 
     def cards(self) -> list[tuple[str, dict[str, Any]]]:
         """The path and `Card.dump()` of every valid card."""

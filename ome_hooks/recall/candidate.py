@@ -32,6 +32,8 @@ class Candidate:
         self.post_selection_score = 0.0
         self.families: list[str] = []
         self.strong_anchor = False
+        #: Recalled by a narrow signal, which no other card's words can explain away.
+        self.promised = False
         self.reasons: list[Reason] = []
         #: What each place in the prompt contributed, to tell whether two cards answer the same words.
         self.places: dict[int, float] = {}

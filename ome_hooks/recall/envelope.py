@@ -59,18 +59,11 @@ def query_variants(reading: Reading, described: dict[str, Any]) -> list[str]:
     return list(dict.fromkeys(filter(None, variants)))
 
 
-def spellings(reading: Reading) -> list[str]:
-    """Each of the reading's words as it was typed."""
-    last_token = dict(zip(reading.places, reading.wording.tokens, strict=True))
-    return [word if text.is_chinese(word) else last_token[place] for place, word in enumerate(reading.words)]
-
-
 def _keywords(reading: Reading, excluded: bool) -> list[str]:
-    last_unit = {place: at for at, place in enumerate(reading.places)}
     chosen = {
-        reading.words[place]: spelled
-        for place, spelled in enumerate(spellings(reading))
-        if reading.rarities[place] >= _GENERIC and (last_unit[place] in reading.wording.excluded) == excluded
+        word: reading.spelled(place)
+        for place, word in enumerate(reading.words)
+        if reading.rarities[place] >= _GENERIC and (reading.starts[place] in reading.wording.excluded) == excluded
     }
     return list(chosen.values())[:_MOST_ITEMS]
 

@@ -2,52 +2,146 @@
 
 from __future__ import annotations
 
-from math import log1p, sqrt
+from math import log, log1p, sqrt
+
+from ome_hooks.recall.reading import PASSAGE
+from ome_hooks.recall.subjects import dot
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ome_hooks.recall.profile import Profile
     from ome_hooks.recall.reading import Reading
 
-#: In a longer prompt a card is judged on its best passage of this many words.
-PASSAGE = 20
 _TERM_FIELDS = ("triggers", "aliases")
+#: A term at least this rare can identify a card; `git` or `export` cannot.
+SPECIFIC = 0.5
+_FOREIGN_AREA = 0.15  # a card's outline has less than this of an area that it is not about
 
 
 class Evidence:
     def __init__(self, reading: Reading, profile: Profile) -> None:
         self._reading = reading
+        self._profile = profile
         self._rarity: dict[str, float] = profile["rarity"]
-        self._about: dict[str, float] = profile["about"]
-        self._first, self._last = self._passage()
-        #: The card's words that the passage holds: how well, and where.
+        #: The card's words that its passage of the prompt holds: how well, and at which place.
         self.hits: dict[str, tuple[float, int]] = {}
-        for word in self._rarity.keys() & reading.found.keys():
-            near = [(fit, at) for at, fit in reading.found[word].items() if self._first <= at < self._last]
-            if near:
-                self.hits[word] = max(near)
-        #: What each place in the prompt says of the card.
+        #: What each place in the passage says of the card.
         self.places: dict[int, float] = {}
-        #: For each field, its best phrase: how well it matches, and its text.
-        self.best: dict[str, tuple[float, str]] = {}
         #: The terms that the prompt holds whole: their rarity, field, text, and whether word for word.
-        self.whole: list[tuple[float, str, str, bool]] = []
-        self.features = self._measure_words(profile) | self._measure_phrases(profile)
+        self.terms: list[tuple[float, str, str, bool]] = []
+        #: How much of a request is a specific term of the card's, word for word: from 0 to 1.
+        self.focus = 0.0
+        #: For each other field, how far its closest phrase is matched, and that phrase.
+        self.closest: dict[str, tuple[float, str]] = {}
 
-    def _passage(self) -> tuple[int, int]:
-        count = len(self._reading.words)
-        if count <= PASSAGE:
-            return 0, count
-        return 0, count
+        shared = sorted(self._rarity.keys() & reading.found.keys())
+        first, everywhere = self._choose_passage(shared)
+        self._passage = reading.passage(first)
+        for word in shared:
+            if near := [(fit, -at) for at, fit in reading.found[word].items() if first <= at < first + PASSAGE]:
+                fit, at = max(near)
+                self.hits[word] = fit, -at
+        self.features = self._of_words(everywhere) | self._of_phrases() | self._of_subjects()
 
-    def _measure_words(self, profile: Profile) -> dict[str, float]:
+    def _choose_passage(self, shared: list[str]) -> tuple[int, float]:
+        """Where the stretch starts that says most of the card, and how much the whole prompt says of it."""
+        last_start = len(self._reading.words) - PASSAGE
+        if last_start <= 0:
+            return 0, 0.0
+        about = self._profile["about"]
+        gains: dict[int, tuple[float, str]] = {}
+        for word in shared:
+            weight = self._rarity[word] * about.get(word, 0)
+            for at, fit in self._reading.found[word].items():
+                gains[at] = max(gains.get(at, (0.0, "")), (fit * weight, word))
+        places = sorted(gains)
+
+        def distinct(stretch: list[int]) -> list[float]:
+            return list({word: gain for gain, word in sorted(map(gains.__getitem__, stretch))}.values())
+
+        def worth(index: int) -> float:
+            stretch = [at for at in places[index : index + PASSAGE] if at < places[index] + PASSAGE]
+            return sum([gain * sqrt(gain) for gain in distinct(stretch)])
+
+        first = places[max(range(len(places)), key=worth)] if places else 0
+        return min(first, last_start), sum(distinct(places))
+
+    def _of_words(self, everywhere: float) -> dict[str, float]:
+        about, words, rarities = self._profile["about"], self._reading.words, self._reading.rarities
         for word, (fit, at) in self.hits.items():
-            self.places[at] = max(self.places.get(at, 0), fit * self._rarity[word] * self._about.get(word, 0))
+            if word in about:
+                self.places[at] = max(self.places.get(at, 0), fit * self._rarity[word] * about[word])
         overlap = sum(self.places.values())
-        return {"overlap": log1p(overlap), "share": overlap / (1 + sqrt(sum(self._reading.rarities)))}
+        in_order = [
+            sqrt(rarities[at] * rarities[at + 1])
+            for at in self.places
+            if at + 1 in self.places and f"|{words[at]} {words[at + 1]}|" in self._profile["pairs"]
+        ]
+        return {
+            "overlap": log1p(overlap),
+            "breadth": log1p(len(self.places)),
+            "word_order": log1p(sum(in_order)),
+            "elsewhere": log1p(max(everywhere - overlap, 0)),
+            # A long prompt or a wordy card meets more words by chance.
+            "long_prompt": log(max(len(words) / PASSAGE, 1)),
+            "card_words": log1p(len(about)),
+        }
 
-    def _measure_phrases(self, profile: Profile) -> dict[str, float]:
-        for field, entry, flat, words, mass in profile["phrases"]:
-            if field in _TERM_FIELDS and mass and self._reading.wording.affirms(flat) and words:
-                self.whole.append((mass, field, entry, True))
-        return {"term": max(self.whole)[0] if self.whole else 0}
+    def _of_phrases(self) -> dict[str, float]:
+        hits, rarity, wording = self.hits, self._rarity, self._reading.wording
+        term_places: set[int] = set()
+        term_count = 0
+        for field, entry, flat, words, mass in self._profile["phrases"]:
+            if field in _TERM_FIELDS:
+                term_count += 1
+                exact = flat in wording.flat and wording.affirms(flat)
+                if exact or (words and all(map(hits.__contains__, words))):
+                    fit = 1 if exact else min([hits[word][0] for word in words])
+                    self.terms.append((mass * fit, field, entry, exact))
+                    term_places.update([hits[word][1] for word in words if word in hits])
+                if exact and mass >= SPECIFIC:
+                    self.focus = max(self.focus, self._focus_on(flat, several_words=len(words) > 1))
+            elif matched := [hits[word][0] * rarity[word] for word in words if word in hits]:
+                # One shared word is chance. What counts is how much more there is.
+                closeness = log1p(sum(matched) - max(matched))
+                self.closest[field] = max(self.closest.get(field, (0.0, "")), (closeness, entry))
+        self.terms.sort(reverse=True)
+        closeness_of = {field: closeness for field, (closeness, _) in self.closest.items()}.get
+        return {
+            "terms": log1p(len(term_places)),
+            "card_terms": log1p(term_count),
+            "situation": closeness_of("situations", 0),
+            "example": closeness_of("examples", 0),
+            "ignore_when": closeness_of("negativeTriggers", 0),
+            "near_miss": closeness_of("nearMisses", 0),
+        }
+
+    def _focus_on(self, term: str, several_words: bool) -> float:
+        """One word must make up the whole prompt, since it may be an item in a list; several only their clause."""
+        reading, about = self._reading, self._profile["about"]
+        best = 0.0
+        for start, end in reading.wording.occurrences(term):
+            around = reading.clause(start, end) if several_words else range(len(reading.words))
+            known = [
+                reading.rarities[at] * (1 if start <= reading.starts[at] < end else about.get(reading.words[at], 0))
+                for at in around
+            ]
+            best = max(best, sum(known) / (sum(reading.rarities[around.start : around.stop]) or 1))
+            if best > 0.9 or not several_words:
+                break
+        return best
+
+    def _of_subjects(self) -> dict[str, float]:
+        passage, areas = self._passage, self._profile["areas"]
+        shared = dot(self._profile["subjects"], passage.subjects)
+        foreign = [weight for area, weight in passage.areas.items() if areas.get(area, 0) < _FOREIGN_AREA]
+        return {
+            "same_subject": shared / passage.subject_length,
+            "same_area": dot(areas, self._reading.areas),
+            "other_area": log1p(max(foreign, default=0)),
+            # Words that any prompt on this subject has do not single out this card.
+            "stock_words": log1p(shared),
+            "topic_words": sum(
+                [fit * self._rarity[word] for word, (fit, _) in self.hits.items() if word in self._profile["topics"]]
+            ),
+        }

@@ -14,8 +14,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
-    #: Zipf frequency, rarity from 0 (says nothing) to 1, and the words that mean the same, joined by spaces.
-    Entry = tuple[float, float, str]
+    #: Zipf frequency; rarity from 0 (says nothing) to 1; the words that mean the same, joined by spaces; and three
+    #: bytes for each subject of the word: the area, the subject within it, and how much the word says of it.
+    Entry = tuple[float, float, str, bytes]
 
 LONGEST_CHINESE_WORD = 5
 LONGEST_ENGLISH_PHRASE = 3

@@ -2,12 +2,13 @@
 
 import re
 from itertools import pairwise
-from math import sqrt
+from math import hypot
 from typing import Any
 
 from ome_hooks import text
 from ome_hooks.library.card import Card
 from ome_hooks.recall.language import Language
+from ome_hooks.recall.subjects import outline, subjects_of
 
 Profile = dict[str, Any]
 
@@ -16,15 +17,17 @@ FIELD_WEIGHTS = {
     "triggers": 1.0,
     "aliases": 0.9,
     "title": 0.8,
-    "situations": 0.8,
-    "topics": 0.6,
-    "examples": 0.5,
-    "summary": 0.5,
-    "rule": 0.35,
+    "situations": 1.0,
+    "topics": 0.8,
+    "examples": 0.7,
+    "summary": 0.7,
+    "rule": 0.25,
 }
 _PHRASE_FIELDS = ("triggers", "aliases", "title", "situations", "examples", "negativeTriggers", "nearMisses")
 _MOST_PHRASES = 64  # of one field; with _LONGEST_TEXT, it bounds what one card can cost a prompt
 _LONGEST_TEXT = 8000
+_TELLING = 0.1  # a word that weighs less has no say in the card's subjects
+_OUTLINE = 10
 _PRIORITY = {"must": 4, "should": 2, "summary": 1, "off": 0, "high": 2, "medium": 1, "low": 0}
 _TERM_SEPARATOR = re.compile(r"[,;|，；]")
 
@@ -39,6 +42,7 @@ def compile_card(card: Card, language: Language) -> Profile:
     pairs: set[str] = set()
     phrases = []
     lesson: set[str] = set()
+    topics: set[str] = set()
     for (field, entry, units), all_words in zip(texts, split, strict=True):
         words = [word for word in all_words if word in rarity]
         distinct = tuple(dict.fromkeys(words))
@@ -48,10 +52,14 @@ def compile_card(card: Card, language: Language) -> Profile:
             pairs.update(map(" ".join, pairwise(words)))
         if field in ("summary", "rule"):
             lesson.update(distinct)
+        elif field == "topics":
+            topics.update(distinct)
         elif field in _PHRASE_FIELDS and (flat := " ".join(units).strip(" .,")):
             phrases.append((field, entry, f" {flat} ", distinct, sum(map(rarity.__getitem__, distinct))))
 
     about = {word: 1 - absent for word, absent in absence.items()}
+    weights = {word: rarity[word] * share for word, share in about.items()}
+    subjects, areas = subjects_of([item for item in weights.items() if item[1] >= _TELLING], language)
     return {
         "id": card.id,
         "title": card.title,
@@ -61,10 +69,12 @@ def compile_card(card: Card, language: Language) -> Profile:
         "gates": _gates(card),
         "rarity": rarity,
         "about": about,
-        "norm": sqrt(sum([(rarity[word] * share) ** 2 for word, share in about.items()])),
+        "norm": hypot(*weights.values()),
         "phrases": phrases,
         "pairs": f"|{'|'.join(pairs)}|",
-        "topics": text.flat(text.units(" , ".join(card.topics[:_MOST_PHRASES]))),
+        "topics": tuple(topics),
+        "subjects": outline(subjects, _OUTLINE),
+        "areas": outline(areas, _OUTLINE),
         "lesson": " ".join(lesson),
     }
 

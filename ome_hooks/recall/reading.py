@@ -2,9 +2,22 @@
 
 from __future__ import annotations
 
+from math import hypot
+
 from ome_hooks import text
 from ome_hooks.recall.language import Language, compounds
+from ome_hooks.recall.subjects import outline, subjects_of
 from ome_hooks.recall.wording import Wording
+
+#: In a longer prompt, each card is judged on its own best passage of this many words.
+PASSAGE = 16
+_CLAUSE_ENDS = (*text.BREAKS, "and", "then", "also", "再")
+
+
+class Passage:
+    def __init__(self, words: list[str], rarities: list[float], language: Language) -> None:
+        self.subjects, self.areas = subjects_of(dict(zip(words, rarities, strict=True)).items(), language)
+        self.subject_length = hypot(*self.subjects.values()) or 1
 
 
 class Reading:
@@ -15,28 +28,56 @@ class Reading:
         #: The words that say something, in order, and how much each says.
         self.words: list[str] = []
         self.rarities: list[float] = []
+        #: The unit at which each of them starts.
+        self.starts: list[int] = []
         #: For each word that a card may hold: the places in `words` that stand for it, and how well, up to 1.
         self.found: dict[str, dict[int, float]] = {}
         #: The place in `words` that each unit belongs to or precedes.
-        self.places: list[int] = []
+        self._places: list[int] = []
+
+        self._language = language
+        self._passages: dict[int, Passage] = {}
 
         joined = list(compounds(wording.units))
         language.fetch([*wording.units, *(spelling for _, _, spelling in joined)])
         self._read_words(language)
         for start, end, spelling in joined:
             if entry := language.entry(spelling):
-                if entry[1] and self.places[start] < len(self.words):
+                if entry[1] and self._places[start] < len(self.words):
                     self._note(spelling, start, self._strength["compound"], entry[2])
-            elif end - start == 2 and spelling.isascii() and self.places[start] < len(self.words):
+            elif end - start == 2 and spelling.isascii() and self._places[start] < len(self.words):
                 self._note(spelling, start, self._strength["compound"])
+        whole = self.passage(0) if len(self.words) <= PASSAGE else Passage(self.words, self.rarities, language)
+        self.areas = outline(whole.areas, len(whole.areas))
+
+    def passage(self, first: int) -> Passage:
+        if first not in self._passages:
+            stretch = slice(first, first + PASSAGE)
+            self._passages[first] = Passage(self.words[stretch], self.rarities[stretch], self._language)
+        return self._passages[first]
+
+    def clause(self, start: int, end: int) -> range:
+        """The places of the words in the clause around these units."""
+        units = self.wording.units
+        while start and units[start - 1] not in _CLAUSE_ENDS:
+            start -= 1
+        while end < len(units) and units[end] not in _CLAUSE_ENDS:
+            end += 1
+        return range(self._places[start], self._places[end] if end < len(units) else len(self.words))
+
+    def spelled(self, place: int) -> str:
+        """A word as it was typed."""
+        word = self.words[place]
+        return word if text.is_chinese(word) else self.wording.tokens[self.starts[place]]
 
     def _read_words(self, language: Language) -> None:
         for word in language.words(self.wording.units):
-            start, chinese = len(self.places), text.is_chinese(word)
-            self.places += [len(self.words)] * (len(word) if chinese else 1)
+            start, chinese = len(self._places), text.is_chinese(word)
+            self._places += [len(self.words)] * (len(word) if chinese else 1)
             if not (rarity := language.rarity(word)):
                 continue
             self.words.append(word)
+            self.starts.append(start)
             self.rarities.append(rarity)
             entry = language.entry(word)
             self._note(word, start, 1.0, entry[2] if entry else "")
@@ -48,7 +89,7 @@ class Reading:
                     self._note(part, start, self._strength["part"])
 
     def _note(self, word: str, start: int, strength: float, related: str = "") -> None:
-        place = self.places[start]
+        place = self._places[start]
         if start in self.wording.excluded:
             strength *= self._strength["excluded"]
         self._offer(word, place, strength)

@@ -2,51 +2,122 @@
 
 from __future__ import annotations
 
-from math import exp
+from math import exp, log
 
-from ome_hooks.recall.evidence import Evidence
+from ome_hooks.recall.evidence import SPECIFIC, Evidence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from ome_hooks.recall.candidate import Candidate
+    from ome_hooks.recall.candidate import Candidate, Reason
+    from ome_hooks.recall.profile import Profile
     from ome_hooks.recall.reading import Reading
     from ome_hooks.recall.signals import Signals
 
+#: The settings that scale a channel: the value that means the calibrated balance, and the channel's features.
+_CHANNELS = {
+    "recall.weights.w_exact": (0.30, ("terms",)),
+    "recall.weights.w_lexical": (0.03, ("overlap", "breadth", "word_order", "elsewhere")),
+}
+_RELATED = ("recall.weights.w_glossary_semantic", 0.25)
+#: A card's author means a narrow signal, or a term of several words found word for word, to recall it.
+_PROMISED_SCORE = 45
+_POINTS = 25  # for one unit of log odds, which is the score's slope at its middle
+
 
 def weights_for(calibrated: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    return calibrated | {"related_scale": 1.0}
+    """The calibrated weights, with each channel scaled as the settings say."""
+    features = dict(calibrated["features"])
+    for key, (default, names) in _CHANNELS.items():
+        features |= {name: features[name] * settings[key] / default for name in names}
+    return calibrated | {
+        "features": features,
+        "related_scale": settings[_RELATED[0]] / _RELATED[1],
+        "exact": settings["recall.weights.w_exact"] > 0,
+    }
+
+
+def features_of(evidence: Evidence, signals: Signals) -> dict[str, float]:
+    return evidence.features | {"explain_only": float(signals.raised("explain_only"))}
 
 
 def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dict[str, Any]) -> None:
-    evidence = Evidence(reading, candidate.profile)
-    odds = weights["bias"] + sum([weights["features"][name] * value for name, value in evidence.features.items()])
-    candidate.score = candidate.post_selection_score = round(100 / (1 + exp(-odds)), 2)
+    profile = candidate.profile
+    evidence = Evidence(reading, profile)
+    parts = {name: weights["features"][name] * value for name, value in features_of(evidence, signals).items()}
+    gates = profile["gates"]
+    supporting = [
+        (name, signals.known[name])
+        for name in gates.get("requiredSignals", []) + gates.get("requiredAllSignals", [])
+        if signals.raised(name)
+    ]
+    support = max([signal["weight"] for _, signal in supporting], default=0) * weights["signal"]
+    odds = weights["bias"] + sum(parts.values()) + support
+
+    narrow = any(signal["narrow"] for _, signal in supporting)
+    doubt = parts["explain_only"] + parts["ignore_when"] + parts["near_miss"]
+    if narrow or (weights["exact"] and evidence.focus >= weights["focus"] and -doubt <= weights["doubt"]):
+        odds = max(odds, log(_PROMISED_SCORE / (100 - _PROMISED_SCORE)))
+
+    candidate.score = candidate.post_selection_score = round(100 / (1 + exp(-max(odds, -30))), 2)
     candidate.places = evidence.places
-    candidate.strong_anchor = any(mass >= 0.8 for mass, *_ in evidence.whole)
-    candidate.families = ["lexical", *{field for _, field, _, _ in evidence.whole}]
-    candidate.reasons = [(field, term, mass, "phrase-exact") for mass, field, term, _ in sorted(evidence.whole)[::-1]]
-    candidate.rejection = closed_gate(candidate.profile, reading, signals)
+    candidate.promised = narrow
+    candidate.strong_anchor = narrow or any(exact and mass >= SPECIFIC for mass, _, _, exact in evidence.terms)
+    candidate.families = _families(evidence) + ["signals"] * bool(supporting)
+    candidate.rejection = closed_gate(profile, reading, signals)
+    candidate.reasons = _reasons(evidence, reading, parts)
+    candidate.reasons += [("ruleSignals", name, round(support * _POINTS, 1), s["reason"]) for name, s in supporting]
 
 
-def closed_gate(profile: dict[str, Any], reading: Reading, signals: Signals) -> str | None:
-    """The first of the card's own conditions that the prompt fails. Unknown signals set no condition."""
+def closed_gate(profile: Profile, reading: Reading, signals: Signals) -> str | None:
+    """The first of the card's own conditions that the prompt fails. An unknown signal sets no condition."""
     for gate, names in profile["gates"].items():
         if gate.startswith("intentModes"):
             present = list(filter(signals.has_mode, names))
         else:
             names = [name for name in names if name in signals.known]
             present = list(filter(signals.raised, names))
+        missing = [name for name in names if name not in present]
         if gate in ("blockedSignals", "intentModes.exclude"):
             failed = present
-        elif gate == "requiredAllSignals" or not present:
-            failed = [name for name in names if name not in present]
         else:
-            failed = []
+            failed = missing if gate == "requiredAllSignals" or not present else []
         if failed:
             return f"{gate}:{'+'.join(failed)}"
     for field, entry, flat, _, _ in profile["phrases"]:
         if field == "negativeTriggers" and flat in reading.wording.flat and reading.wording.affirms(flat):
             return f"negativeTriggers:{entry}"
     return None
+
+
+def _families(evidence: Evidence) -> list[str]:
+    fields = {field for _, field, _, _ in evidence.terms}
+    fields.update(field for field, (closeness, _) in evidence.closest.items() if closeness)
+    found = {
+        "triggers": "triggers" in fields or "situations" in fields,
+        "aliases": "aliases" in fields or "examples" in fields,
+        "title": "title" in fields,
+        "topics": evidence.features["topic_words"] > 0 or evidence.features["same_subject"] >= 0.3,
+        "lexical": len(evidence.places) > 1,
+    }
+    return [family for family, present in found.items() if present]
+
+
+def _reasons(evidence: Evidence, reading: Reading, parts: dict[str, float]) -> list[Reason]:
+    """Each part of the score in points, terms first. What only corrects for length is left out."""
+    terms = evidence.terms[:4]
+    for_each = parts["terms"] / (sum([mass for mass, _, _, _ in terms]) or 1)
+    rows = [(f, term, mass * for_each, "phrase-exact" if exact else "phrase-words") for mass, f, term, exact in terms]
+    near = {"situation": "situations", "example": "examples"}
+    near |= {"ignore_when": "negativeTriggers", "near_miss": "nearMisses"}
+    others = [(f, evidence.closest[f][1], parts[name], "phrase-overlap") for name, f in near.items() if parts[name]]
+    strongest = sorted(evidence.places, key=evidence.places.__getitem__, reverse=True)[:5]
+    others += [
+        ("lexical", "+".join(map(reading.spelled, strongest)), parts["overlap"] + parts["word_order"], "shared-words"),
+        ("topics", "subject", parts["same_subject"] + parts["same_area"], "same-subject"),
+        ("topics", "subject", parts["other_area"], "other-subject"),
+        ("ruleSignals", "explain_only", parts["explain_only"], "asks only for an explanation"),
+    ]
+    rows += sorted([row for row in others if abs(row[2]) * _POINTS >= 1], key=lambda row: -row[2])
+    return [(field, term, round(odds * _POINTS, 1), kind) for field, term, odds, kind in rows]

@@ -36,7 +36,7 @@ def select(candidates: list[Candidate], threshold: float, limit: int, gap: float
             candidate.rejection = "post-selection:below-threshold"
             continue
         rivals = [rival for rival in standing[:at] if not rival.rejection]
-        if rivals and candidate is not protected:
+        if rivals and candidate is not protected and not candidate.promised:
             _apply_gap(candidate, rivals, gap)
             if candidate.post_selection_score < threshold:
                 candidate.rejection = "post-selection:confidence-gap"
@@ -107,12 +107,11 @@ def alike(one: Profile, other: Profile) -> bool:
 def _apply_gap(candidate: Candidate, rivals: list[Candidate], gap: float) -> None:
     """A better card explains the words that both matched. A card that answers other words loses nothing."""
     own = sum(candidate.places.values()) or 1
-    points, rival = max(
-        (
-            gap * (rival.score - candidate.score) * sum([candidate.places.get(at, 0) for at in rival.places]) / own,
-            rival.id,
-        )
-        for rival in rivals
-    )
-    if points >= 0.5:
-        candidate.lower(points, rival, "gap-to-better-card")
+
+    def points(rival: Candidate) -> float:
+        explained = sum([min(gain, rival.places.get(at, 0)) for at, gain in candidate.places.items()]) / own
+        return gap * explained * (rival.score - candidate.score)
+
+    rival = max(rivals, key=points)
+    if points(rival) >= 0.5:
+        candidate.lower(points(rival), rival.id, "gap-to-better-card")

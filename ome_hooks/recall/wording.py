@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 #: Of a longer prompt, this many UTF-8 bytes are read from each end: the task stands before or after a paste.
 END_BYTES = 5000
 _LONGEST_EXCLUSION = 14  # units
+_LONGEST_TAIL = 2  # "X is fine for now" rules X out; "X is fine until the table grows" is a symptom
 
 
 class Wording:
@@ -21,10 +22,13 @@ class Wording:
         self.flat = text.flat(self.units)
         #: The positions of the units in "don't touch THE MIGRATION" or "导出 先不管".
         self.excluded: set[int] = set()
-        for _, end in self.occurrences(cues["excludes_after"]):
-            self.excluded.update(self._rest_of_clause(end, 1))
-        for start, _ in self.occurrences(cues["excludes_before"]):
-            self.excluded.update(self._rest_of_clause(start - 1, -1))
+        for start, end in self.occurrences(cues["excludes_after"]):
+            # 是不是 and 要不要 ask a question; they rule nothing out.
+            if not (start and self.units[start - 1 : start + 1] == [self.units[min(start + 1, end - 1)], "不"]):
+                self.excluded.update(self._rest_of_clause(end, 1))
+        for start, end in self.occurrences(cues["excludes_before"]):
+            if len(list(self._rest_of_clause(end, 1))) <= _LONGEST_TAIL:
+                self.excluded.update(self._rest_of_clause(start - 1, -1))
 
     def occurrences(self, phrases: str) -> Iterator[tuple[int, int]]:
         """The start and end, in units, of each use of any of the flat phrases, which are joined by `|`."""
