@@ -1,7 +1,11 @@
 """Codex: where its settings are, and what we add to them."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+
+import tomlkit
 
 from ome_hooks.files import read_json_object
 
@@ -23,11 +27,10 @@ def home() -> Path:
 def entries(launcher: Launcher) -> list[Entry]:
     write = hook_settings.powershell_command if launcher.windows else hook_settings.shell_command
     handler = {"type": "command", "command": write(launcher.program, NAME), "timeout": launcher.timeout}
-    server = {"command": launcher.program, "args": ["mcp"], "env_vars": _VARIABLES}
     return [
         *hook_settings.entries(_hooks(), EVENTS, handler),
-        McpServer("MCP server", home() / "config.toml", ("mcp_servers",), server),
-        trust.Approvals("hook approvals", home() / "config.toml", ("hooks", "state"), _hooks()),
+        McpServer("MCP server", _config(), ("mcp_servers",), _server(launcher)),
+        trust.Approvals("hook approvals", _config(), ("hooks", "state"), _hooks()),
     ]
 
 
@@ -44,6 +47,18 @@ def inspect() -> Inspection:
         message = f"Codex ignores all of {_hooks()}, because it does not know the key {unknown[0]!r}."
         return Inspection([Finding("error", message, "Remove that key.")])
     return trust.inspect()
+
+
+def _server(launcher: Launcher) -> dict[str, Any]:
+    # Among dotted keys, tomlkit would open a [table], which swallows the keys that follow it.
+    dotted = _config().is_file() and re.search(rb"(?m)^\s*mcp_servers\s*\.", _config().read_bytes())
+    server: dict[str, Any] = tomlkit.inline_table() if dotted else {}
+    server.update(command=launcher.program, args=["mcp"], env_vars=_VARIABLES)
+    return server
+
+
+def _config() -> Path:
+    return home() / "config.toml"
 
 
 def _hooks() -> Path:

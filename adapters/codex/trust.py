@@ -21,7 +21,8 @@ _PATIENCE_SECONDS = 15
 
 def inspect() -> Inspection:
     try:
-        listed = listed_hooks(shutil.which("codex") or "codex", "-c", "features.plugins=false")  # no catalogue fetch
+        # With plugins on, Codex would fetch a catalogue.
+        listed = ask("hooks/list", {"cwds": [os.getcwd()]}, "-c", "features.plugins=false")["data"][0]["hooks"]
     except (OSError, ValueError, LookupError):
         message = "Codex could not be asked whether it trusts the hooks: `codex app-server` gave no answer."
         return Inspection([Finding("warning", message, REVIEW)], "unknown")
@@ -36,14 +37,14 @@ def inspect() -> Inspection:
     return Inspection([], "trusted")
 
 
-def listed_hooks(codex: str, *options: str) -> list[dict[str, Any]]:
-    """Codex's own view of the hooks, from its app server."""
+def ask(method: str, params: dict[str, Any], *options: str) -> Any:
+    """The result of one call to Codex's app server."""
     requests = [
         {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "ome", "version": __version__}}},
         {"method": "initialized"},
-        {"id": 2, "method": "hooks/list", "params": {"cwds": [os.getcwd()]}},
+        {"id": 2, "method": method, "params": params},
     ]
-    pipe, command = subprocess.PIPE, [codex, *options, "app-server"]
+    pipe, command = subprocess.PIPE, [shutil.which("codex") or "codex", *options, "app-server"]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as server:
         assert server.stdin
         assert server.stdout
@@ -56,7 +57,7 @@ def listed_hooks(codex: str, *options: str) -> list[dict[str, Any]]:
         finally:
             watchdog.cancel()
             server.terminate()
-    return list(answer["result"]["data"][0]["hooks"])
+    return answer["result"]
 
 
 @dataclass

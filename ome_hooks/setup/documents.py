@@ -17,7 +17,7 @@ from ome_hooks.errors import OmeError
 def parse(path: Path, content: bytes | None) -> Any:
     """A missing or blank file has no keys. TOML and YAML keep their comments."""
     try:
-        text = _text(content)
+        text = _text(content).replace("\r\n", "\n")
         if path.suffix == ".toml":
             document: Any = tomlkit.parse(text)
         elif path.suffix == ".yaml":
@@ -37,7 +37,7 @@ def parse(path: Path, content: bytes | None) -> Any:
 
 def render(path: Path, document: Any, former: bytes | None) -> bytes:
     """With the indentation and line ends of `former`, and in the plain UTF-8 that every host reads."""
-    old = _text(former)
+    old = _text(former).replace("\r\n", "\n")
     if path.suffix == ".toml":
         text = tomlkit.dumps(document)
     elif path.suffix == ".yaml":
@@ -49,11 +49,14 @@ def render(path: Path, document: Any, former: bytes | None) -> bytes:
         indent = re.search(r"^[ \t]+(?=\")", old, re.MULTILINE)
         text = json.dumps(document, ensure_ascii=False, indent=indent[0] if indent else 2) + "\n"
     # JSON may hold half of a surrogate pair, which this writes as the escape that it came from.
-    return text.replace("\n", "\r\n" if b"\r\n" in (former or b"") else "\n").encode(errors="backslashreplace")
+    content = text.replace("\n", "\r\n" if "\r\n" in _text(former) else "\n").encode(errors="backslashreplace")
+    if parse(path, content) != document:
+        raise OmeError(f"{path} is laid out in a way that an edit would change its meaning, so nothing was changed.")
+    return content
 
 
 def _text(content: bytes | None) -> str:
-    return (content or b"").decode(json.detect_encoding(content or b"")).replace("\r\n", "\n")
+    return (content or b"").decode(json.detect_encoding(content or b""))
 
 
 def _yaml(text: str) -> YAML:

@@ -75,6 +75,7 @@ class Host:
             if not (programs / name).exists():
                 (programs / name).symlink_to(target)
         (home / "tmp").mkdir(exist_ok=True)
+        (home / ".profile").write_text('PATH="$HOME/.local/bin:$PATH"\n')  # agents use a login shell, which resets PATH
         self.environment = {
             "HOME": str(home),
             "PATH": f"{programs}:{SYSTEM_PATH}",
@@ -151,13 +152,20 @@ class Codex(Host):
         document.update(settings)
         path.write_text(tomlkit.dumps(document))
 
+    def ask(self, method, params):
+        """One call to Codex's app server."""
+        call = f"trust.ask({method!r}, {params!r})"
+        program = f"import json; from ome_hooks.adapters.codex import trust; print(json.dumps({call}))"
+        return json.loads(self.run(sys.executable, "-c", program).stdout)
+
     def hooks(self):
         """The hooks as Codex sees them."""
-        ask = "import json, ome_hooks.adapters.codex.trust as t; print(json.dumps(t.listed_hooks('codex')))"
-        return json.loads(self.run(sys.executable, "-c", ask).stdout)
+        return self.ask("hooks/list", {"cwds": [str(self.cwd)]})["data"][0]["hooks"]
 
     def approve(self):
-        self.configure(hooks={"state": {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in self.hooks()}})
+        state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in self.hooks()}
+        edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+        self.ask("config/batchWrite", {"edits": [edit]})
 
     def prompted(self, prompt, arguments, resume):
         return ["exec", "--skip-git-repo-check", *arguments, *(["resume", "--last"] if resume else []), prompt]
