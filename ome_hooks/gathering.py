@@ -26,6 +26,9 @@ CAP_VARIABLE = "POWERCONTEXT_SERVER_RUNTIME_CONTEXT_ASSEMBLY_MAX_ENTRIES"
 PROFILE_ID = "profile"
 #: How many of a family's best matches the assembler may try.
 POOLS = {"memory": 16, "topic-memory": 8, "experience": 8}
+#: Scores are calibrated on cards, and flatter a text as short as a record. So a record must get this share of the way
+#: from the threshold to 100. tests/record_cases.toml holds the cases that it was chosen on.
+_MARGIN = 0.25
 
 
 def entry_cap(given: int | None = None) -> int:
@@ -105,8 +108,9 @@ class Gathering:
         recall = pipeline.recall(
             workspace, self._query, indexes=lambda: [workspace.records(library, stored) for library in libraries]
         )
+        least = recall.threshold + _MARGIN * (100 - recall.threshold)
         # Not `selected`, which keeps one of several alike cards: facts that differ in one word are all needed.
-        strong = [match for match in recall.candidates if match.score >= recall.threshold]
+        strong = [match for match in recall.candidates if match.score >= least]
         entries = []
         for scope, match in _by_scope(scopes, strong)[: POOLS[family]]:
             cited = match.card["cited"]

@@ -44,18 +44,11 @@ def present_record(data_dir: str, library: Library, path: str, family: str) -> C
 
 
 def _searched(record: Record) -> dict[str, Any]:
-    """A record has no terms or situations, so its own sentences stand in for them."""
-    if record.family == "profile":
-        return {"title": record.id, "summary": "", "rule": ""}
+    """A memory stands in one field only: in several, a word that it has once would count as its subject."""
     if record.family == "topic":
-        return {
-            "title": record.title,
-            "triggers": [record.title],
-            "situations": _sentences(record.summary),
-            "summary": record.summary,
-            "rule": record.text[:_SEARCHED],
-        }
-    return {"title": record.text, "situations": _sentences(record.text), "summary": record.text, "rule": record.text}
+        detail = record.text[:_SEARCHED]
+        return {"title": record.title, "situations": [record.title], "summary": record.summary, "rule": detail}
+    return {"title": record.text if record.family == "memory" else "", "summary": "", "rule": ""}
 
 
 def _passages(topic: Record) -> list[tuple[str, str]]:
