@@ -21,9 +21,12 @@ def apply(
     scope: str = "global",
     dry_run: bool = False,
     only: str | None = None,
-    advised: bool = True,
+    activate: bool = False,
 ) -> Json:
-    """Make the drafts and merges that were decided on, or that of the candidate `only`. If one cannot be, none is."""
+    """Make the drafts and merges that were decided on, or that of the candidate `only`. If one cannot be, none is.
+
+    `activate` is for review, which has shown its advice already: the drafts are promoted before they count as applied.
+    """
     if dry_run:
         run = find_run(workspace.libraries_in(scope), run_id)
         plan = _Plan(workspace, run, only)
@@ -41,13 +44,17 @@ def apply(
         for name, card in plan.drafts.items():
             if card.id not in plan.made_earlier:
                 drafting.add(store, card, render(card))
+            if activate:
+                lifecycle.promote(workspace, card.id, scope, advised=False)
             run.applied.append({"candidateId": name, "action": "draft", "cardId": card.id})
         for card, target in plan.merges.values():
             with drafting.opened(workspace, [run.library], target) as file:
                 lifecycle.absorb(file, card)
         run.applied += [item | {"action": "merge"} for item in plan.merge_items()]
         cards = [find_card([run.library], card.id)[2] for card in plan.drafts.values()]
-    advice = [{"cardId": card.id} | note for card in cards if advised for note in advise(workspace, card, run.library)]
+    advice = [
+        {"cardId": card.id} | note for card in cards if not activate for note in advise(workspace, card, run.library)
+    ]
     outcome = {"drafts": [card.dump() for card in cards], "merges": plan.merge_items(), "advice": advice}
     return {"ok": True} | run.paths | outcome
 

@@ -14,7 +14,7 @@ from ome_hooks.curation.lint import advice, advise
 from ome_hooks.curation.secrets import redact, refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library import cardstore
-from ome_hooks.library.card import Card, by_name, slug, unknown_keys
+from ome_hooks.library.card import Applicability, Card, by_name, slug, unknown_keys
 from ome_hooks.library.cardfile import find_card, parse_card
 from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
@@ -27,7 +27,18 @@ from ome_hooks.workspace import Workspace
 #: What the lifecycle decides, whatever the input says.
 NOT_GIVEN = ("status", "revision", "body", "archived_reason")
 _PROVENANCE = {"id", "sources", "origin", "source_refs", *NOT_GIVEN}
-_ALSO_EXPECTED = {"schema", "digest", "conflicts", "mergeInto", "runId", "path", "staleAfter", "createdAt", "updatedAt"}
+_ALSO_EXPECTED = {
+    "schema",
+    "digest",
+    "conflicts",
+    "mergeInto",
+    "merge_into",
+    "runId",
+    "path",
+    "staleAfter",
+    "createdAt",
+    "updatedAt",
+}
 
 
 def screen(fields: Mapping[str, Any], subject: str) -> None:
@@ -88,13 +99,14 @@ def checked(workspace: Workspace, fields: object, subject: str) -> Card:
         raise OmeError(f"{subject}: title: Field required")
     card = Card.parse({"id": slug(str(given.get("title")))} | given, subject)
     card.origin.project_key = card.origin.project_key or workspace.project.key
-    bind_scope(workspace, card, subject)
+    bind_scope(workspace, card.applicability, subject)
     return card
 
 
-def bind_scope(workspace: Workspace, card: Card, subject: str) -> None:
-    """A scoped card without a key would never be recalled, so it gets this project's."""
-    scope = card.applicability
+def bind_scope(workspace: Workspace, scope: Applicability, subject: str) -> None:
+    """Fill in what a scope implies. Without a key it would never apply, so it gets this project's."""
+    if "level" not in scope.model_fields_set and (scope.project_key or scope.module_path):
+        scope.level = "project"
     if scope.level != "global" and not scope.project_key:
         if not workspace.project.key:
             raise OmeError(f"{subject}: scope.project_key is needed, since {workspace.cwd} is in no project.")

@@ -13,7 +13,7 @@ from ome_hooks.api import drafting
 from ome_hooks.curation.lint import advise
 from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
-from ome_hooks.library.card import Card
+from ome_hooks.library.card import Applicability, Card
 from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.cardtext import completed, merged, render, revised
 from ome_hooks.library.editing import with_fields
@@ -73,9 +73,7 @@ def edit(
     named = drafting.changes_in(changes, "The change", fixed=("id", *drafting.NOT_GIVEN))
     with opened(workspace, card_id, scope, expected) as file:
         if "applicability" in named:
-            card = Card.parse(dict(file.card) | named, "The change")
-            drafting.bind_scope(workspace, card, "The change")
-            named["applicability"] = card.applicability
+            named["applicability"] = _rescoped(workspace, file.card.applicability, named["applicability"])
         change(file, named)
     return _report(workspace, file)
 
@@ -174,6 +172,15 @@ def _shift(file: CardFile, status: str, reason: str | None = None) -> None:
         drafting.screen_text(file.text)
     settled = file.card.status == status and reason in (None, file.card.archived_reason)
     file.save(file.text if settled else with_fields(file.text, dict(changes.items())), status)
+
+
+def _rescoped(workspace: Workspace, old: Applicability, given: object) -> Applicability:
+    """A card that stays scoped keeps the parts of its scope that are not given."""
+    new = Applicability.parse(given, "The change: scope")
+    if old.level != "global" and (new.level != "global" or "level" not in new.model_fields_set):
+        new = old.model_copy(update=new.model_dump(by_alias=False, exclude_unset=True))
+    drafting.bind_scope(workspace, new, "The change")
+    return new
 
 
 def _save_screened(file: CardFile, text: str) -> None:

@@ -141,11 +141,8 @@ def _decide_candidate(workspace: Workspace, item: Json, action: str, target: str
     reflect.decide(workspace, run_id, name, action, scope, reason, target or item["mergeInto"], item["rewrite"])
     if action == "reject":
         return "rejected"
-    applied = applying.apply(workspace, run_id, scope, only=name, advised=False)
-    if action == "merge":
-        return f"merged into {applied['merges'][0]['targetCardId']}"
-    lifecycle.promote(workspace, applied["drafts"][0]["id"], scope, advised=False)
-    return "active"
+    applied = applying.apply(workspace, run_id, scope, only=name, activate=True)
+    return f"merged into {applied['merges'][0]['targetCardId']}" if action == "merge" else "active"
 
 
 def _decide_enrichment(workspace: Workspace, item: Json, action: str) -> str:

@@ -55,7 +55,7 @@ def with_card_options(command: Callable[..., None]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         chosen = {name: _value(name, value) for name in _OPTIONS if (value := given.pop(name)) is not None}
         if scope := {name: chosen.pop(name) for name in ("level", "project_key", "module_path") if name in chosen}:
-            chosen["scope"] = {"level": "project"} | scope
+            chosen["scope"] = scope
         command(chosen, **given)
 
     parameters = list(inspect.signature(command).parameters.values())[1:]

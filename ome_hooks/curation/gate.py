@@ -21,14 +21,17 @@ Objection = dict[str, str]
 Words = dict[str, float]
 
 STORY = ("observation", "decision", "action", "evidence")
-_COVERED = 0.75  # share of a lesson that another card already says
-_OVERLAPPING = 0.45  # cosine of two cards' words
+_COVERED = 0.8  # share of a lesson that another card already says
+_MOSTLY_COVERED = 0.55
+_OVERLAPPING = 0.4  # cosine of two cards' words
 _RELATED = 0.15  # the same, below which a card is not worth showing beside another
 _REPEATED = 0.9  # share of a rule that its title already says
+_UNRELATED = 0.12  # share of words that two parts of a rule have in common
+_SLIGHT_SEAM, _CLEAR_SEAM = 0.05, 0.3  # see `_seam`
 _SHORTLIST = 8
 _FEWEST_WORDS = 3  # of a lesson that could stand alone
 _MOST_SENTENCES = 60
-_SENTENCE_END = re.compile(r"\n+|(?<=[。；！？])|(?<=[^\d\s][.;!?])\s+")
+_SENTENCE_END = re.compile(r"\n+|(?<=[。；！？])|(?<=[.;!?])\s+")
 _ASIDE = re.compile(r"\W*(?:\d+\W+)?(?:separately|unrelated|by the way|on another|in other|顺便|另一件|无关)", re.I)
 _ADDITION = re.compile(r"\W*(?:\d+\W+)?(?:also|and also|additionally|in addition|besides|另外|此外|还有|同时)", re.I)
 _CONJUNCTION = re.compile(r"\s(?:and|plus|[&+/])\s|[;；、]|以及|并且|[和与及并]", re.I)
@@ -105,17 +108,22 @@ def _on_unity(workspace: Workspace, card: Card) -> Iterator[Objection]:
     """Steps of one procedure often share no word either, so the card must also show a seam between its two parts."""
     sentences = [sentence for sentence in _SENTENCE_END.split(card.rule) if sentence.strip()][:_MOST_SENTENCES]
     said = [_words(workspace, sentence) for sentence in sentences]
-    halves = [_words(workspace, half) for half in _CONJUNCTION.split(card.title)]
+    joints = [found.span() for found in _CONJUNCTION.finditer(card.title)][:_MOST_SENTENCES]
+    halves = [[_words(workspace, card.title[:start]), _words(workspace, card.title[end:])] for start, end in joints]
     terms = [_words(workspace, term) for term in card.situations + card.triggers]
     for cut in range(1, len(sentences)):
         first, second = (
             {word: weight for one in part for word, weight in one.items()} for part in (said[:cut], said[cut:])
         )
-        if min(len(first), len(second)) < _FEWEST_WORDS or min(_share(first, second), _share(second, first)) > 0.05:
+        if (
+            min(len(first), len(second)) < _FEWEST_WORDS
+            or min(_share(first, second), _share(second, first)) > _UNRELATED
+        ):
             continue
-        titled = len(halves) == 2 and _divide(halves, first, second)
-        termed = _divide(terms, first, second)
-        if _ASIDE.match(sentences[cut]) or titled + termed + bool(_ADDITION.match(sentences[cut])) >= 2:
+        in_title = max((_seam(pair, first, second) for pair in halves), default=0)
+        in_terms = _seam(terms, first, second)
+        announced = _ADDITION.match(sentences[cut]) and max(in_title, in_terms) >= _CLEAR_SEAM
+        if announced or _ASIDE.match(sentences[cut]) or min(in_title, in_terms) >= _SLIGHT_SEAM:
             reason = (
                 f'The rule holds two unrelated lessons; the second starts at "{text.one_line(sentences[cut], 50)}".'
             )
@@ -129,16 +137,16 @@ def _on_novelty(workspace: Workspace, card: Card) -> Iterator[Objection]:
         other = covering.card["id"]
         step = "Follow it. If it was not recalled, enrich it with the prompt that missed it."
         yield _objection("covered", "rule", f"The active card {other} already covers this.", step) | {"cardId": other}
-    elif near and near[0].similarity >= _OVERLAPPING:
-        other = near[0].card["id"]
+    elif close := [one for one in near if one.similarity >= _OVERLAPPING or one.coverage >= _MOSTLY_COVERED]:
+        other = close[0].card["id"]
         reason = f"The active card {other} is about the same situation."
         yield _objection("merge", "rule", reason, "Merge what is new into that card.") | {"cardId": other}
 
 
-def _divide(entries: list[Words], first: Words, second: Words) -> bool:
-    """Whether some entries speak of the first part alone, some of the second alone, and none of both."""
-    sides = {(_share(entry, first) >= 0.3, _share(entry, second) >= 0.3) for entry in entries}
-    return sides - {(False, False)} == {(True, False), (False, True)}
+def _seam(entries: list[Words], first: Words, second: Words) -> float:
+    """How clearly some entries speak of the first part and others of the second, from 0 to 1."""
+    leanings = [0, *(_share(entry, first) - _share(entry, second) for entry in entries)]
+    return min(max(leanings), -min(leanings))
 
 
 def _share_a_scope(workspace: Workspace, own: dict[str, Any], other: dict[str, Any]) -> bool:

@@ -10,23 +10,28 @@ from ome_hooks.errors import OmeError
 REDACTED = "[redacted]"
 
 # Of detect-secrets' plugins, those that know a vendor's key by its shape. The others flag commit ids and plain words.
-_VENDORS = "aws azure_storage_key discord github_token gitlab_token mailchimp pypi_token sendgrid slack square_oauth"
-_VENDORS += " telegram_token"
+_VENDORS = (
+    "aws azure_storage_key discord github_token gitlab_token mailchimp pypi_token sendgrid slack square_oauth "
+    "telegram_token"
+)
 _SHAPES = (
     r"(?<![A-Za-z0-9_-])(?:sk-|[sr]k_(?:live|test)_|whsec_|github_pat_|gh[pousr]_|npm_|hf_|xox[a-z]-|AIza)"
     r"(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]+",
     r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n)*+[\w+/=:,\\\s-]{20,}",
 )
-_NAME = r"(?:(?:api|access|secret|private|auth|signing)[ _-]?key|secret|token|passw(?:or)?d|passphrase|密码|密钥|令牌)"
+_NAME = (
+    r"(?:api|access|secret|private|auth|signing)[ _-]?key|_key(?==[\"']?[a-z0-9]{20})"
+    r"|secret|token|passw(?:or)?d|passphrase|密码|密钥|令牌"
+)
 _VALUE = r"(?P<value>[!#-&(-+\--:<-_a-~]{8,})"
 _ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign> {{0,4}}[:=：是为] {{0,4}}| is )(?P<quote>[\"']?){_VALUE}"
 _PASSED = rf"(?:\b(?:Bearer|Authorization: Basic) |--(?:password|token|api-key) )[\"']?{_VALUE}"
 _IN_URL = r"://(?:[^\s/:@]*:(?P<password>[^\s/@]+)|(?P<token>[\w-]{20,}))@"
 _STAND_IN = (
-    r"(?i)^[$<{%\[/~]|[(\[]|\.\.\.|\*\*\*|xxxx|://|your|example|placeholder|change.?me|redacted"
+    r"(?i)^[$<{%\[/~]|[(\[]|\.\.\.|\*\*\*|xxxx|://|(?<![a-z0-9])(?:your|example|placeholder|change.?me|redacted)"
     r"|^(?:pass(?:word)?|pwd|secret|token|postgres|root|guest)$|^[a-z_]\w*(?:\.[a-z_]+)+$"
-    r"|^(?-i:[A-Z][A-Z0-9]*(?:_[A-Z]+)+)$"
+    r"|^(?-i:[A-Z][A-Z0-9]*(?:_[A-Z]+)+)$|^[a-z]+\d*-[a-z]+ed\.?$"
 )
 
 

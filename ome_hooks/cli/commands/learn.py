@@ -20,6 +20,7 @@ recall:
   aliases: []     # the same in the other language, everyday words, error names
   examples: []    # prompts that should recall this card
   near_misses: [] # prompts with the same words that should not
+# The rule goes between the fences below.
 ---
 ## 完整规则
 

@@ -66,7 +66,8 @@ def list_(scope: door.Scope = "global") -> None:
     """List the runs."""
     listing = runs.list_runs(door.workspace(), scope)
     lines = [
-        f"{run['runId']}  {run['state']:20}  {len(run['candidates'])} candidates  {one_line(str(run['focus'] or ''), 60)}"
+        f"{run['runId']}  {run['state']:20}  {len(run['candidates'])} candidates  "
+        + one_line(str(run["focus"] or ""), 60)
         for run in listing["retrospectives"]
     ]
     warnings = [f"Warning: {warning}" for warning in listing["warnings"]]

@@ -1,0 +1,96 @@
+import pytest
+
+from ome_hooks.api import submitting
+from ome_hooks.curation.secrets import redact
+from ome_hooks.errors import OmeError
+from ome_hooks.workspace import Workspace
+
+FAKE = "q7Zp4Lm9Xc2Vb8Nn1Kd5"
+LEAK = f"Run export API_KEY={FAKE} first."
+
+
+def stored_anywhere(home):
+    return any(FAKE.lower().encode() in path.read_bytes().lower() for path in home.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("export API_KEY={}", "abcdefghijklmnop"),
+        ("AWS_SECRET_ACCESS_KEY={}", FAKE),
+        ('{{"password": "{}"}}', "correcthorse"),
+        ("数据库密码是{}，别外传", FAKE),
+        ("curl -H 'Authorization: Bearer {}'", FAKE),
+        ("postgres://app:{}@db/shop", "hunter2"),
+        ("https://{}@github.com/acme/shop", FAKE),
+        ("use {} here", "sk-ant-api03-" + FAKE),
+        ("用{}登录", "ghp_" + FAKE + FAKE[:16]),
+        ("{}", "AKIA" + FAKE[:16].upper()),
+        ("{}", f"eyJ{FAKE}.eyJ{FAKE}.{FAKE}"),
+        ("{}", "-----BEGIN RSA " + f"PRIVATE KEY-----\n{FAKE}\n{FAKE}\n-----END RSA PRIVATE KEY-----"),
+    ],
+)
+def test_a_secret_is_cut_out_and_the_rest_stays(text, secret):
+    assert redact(text.format(secret)) == text.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "export API_KEY=$STRIPE_API_KEY, API_KEY=<paste-it-here> or API_KEY=your-key-here",
+        'token = os.environ["GITHUB_TOKEN"]; password = request.form.password',
+        "secret: ${{ secrets.NPM_TOKEN }}",
+        "Set max_tokens=10000000. The token is refreshed hourly. Use Bearer authentication.",
+        "Hash the password: bcrypt, never md5. The password is SHA256-hashed.",
+        "Revert 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b, run task-runner-v2-integration-tests.",
+        "postgres://user:password@localhost/db and ssh://git@github.com/acme/shop",
+        "Never commit a file that starts with -----BEGIN RSA PRIVATE KEY-----.",
+    ],
+)
+def test_talk_of_secrets_is_no_secret(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    ("command", "field"),
+    [
+        (["learn", "--title", "T", "--rule", LEAK], "rule"),
+        (["learn", "--title", LEAK, "--rule", "R"], "title"),
+        (["reflect", "start", "--focus", LEAK], "focus"),
+        (["reflect", "add", "RUN", "--title", "T", "--summary", "S", "--rule", "R", "--example", LEAK], "examples"),
+        (["experience", "edit", "widgets", "--summary", LEAK], "summary"),
+        (["experience", "archive", "widgets", "--reason", LEAK], "reason"),
+    ],
+)
+def test_a_command_refuses_a_secret_by_its_field_without_echoing_it(ome, library, home, command, field):
+    library.add("widgets", "blue widget")
+    run = ome("reflect", "start")["runId"]
+    message = ome.error(*(run if part == "RUN" else part for part in command))
+    assert f"field {field}" in message
+    assert FAKE not in message
+    assert not stored_anywhere(home)
+
+
+def test_an_agents_secret_is_refused(library, home):
+    library.add("widgets", "blue widget")
+    for attempt in (
+        lambda: submitting.submit_card(Workspace(), {"title": "T", "summary": "S", "rule": LEAK}),
+        lambda: submitting.submit_record(Workspace(), "memory", {"text": LEAK}),
+        lambda: submitting.enrich(Workspace(), "widgets", examples=[LEAK]),
+    ):
+        with pytest.raises(OmeError, match="looks like a secret"):
+            attempt()
+    assert not stored_anywhere(home)
+
+
+def test_a_secret_typed_into_a_draft_blocks_promotion_and_leaves_no_trace_once_edited_out(ome, library, home):
+    library.add("leaky", "blue widget", status="draft", rule=LEAK)
+    assert "field rule" in ome.error("experience", "promote", "leaky")
+    ome("experience", "edit", "leaky", "--rule", "Export the key first.")
+    assert not stored_anywhere(home)
+
+
+def test_a_token_in_the_remote_never_reaches_a_card(ome, repository, library):
+    root, _ = repository(remote=f"https://me:{FAKE}@github.com/acme/shop.git")
+    assert ome("learn", "--title", "T", "--rule", "R", "--cwd", root)["origin"]["projectKey"] == "github.com/acme/shop"
+    assert not stored_anywhere(library.root)
