@@ -9,8 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ome_hooks.files import read_json_object
-
-from .registration import Entry, is_ome
+from ome_hooks.registration import Entry, hook_arguments, is_ome
 
 #: Events, each with the tools that it is wanted for.
 Events = dict[str, str | None]
@@ -18,10 +17,6 @@ Handler = dict[str, Any]
 
 EVERY_HOST: Events = {"UserPromptSubmit": None, "SessionStart": None, "Stop": None}
 _POWERSHELL = re.compile(r"try \{ & (.*) \} catch \{\}; exit 0")
-
-
-def hook_arguments(host: str) -> list[str]:
-    return ["hook", "run", "--provider", host]
 
 
 def shell_command(program: str, host: str) -> str:

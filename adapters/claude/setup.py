@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ome_hooks.files import read_json_object
+from ome_hooks.registration import Entry, Finding, Inspection, Item, Launcher, McpServer, folder_from, hook_arguments
 
 from .. import hook_settings
-from ..registration import Entry, Finding, Inspection, Item, Launcher, McpServer, folder_from
 from . import NAME
 
 TITLE = "Claude Code"
@@ -55,5 +55,5 @@ def _settings() -> Path:
 def _handler(launcher: Launcher) -> dict[str, Any]:
     start: dict[str, Any] = {"command": hook_settings.shell_command(launcher.program, NAME)}
     if launcher.windows:  # the shell there is Git Bash or PowerShell, whichever is installed; this form needs neither
-        start = {"command": launcher.program, "args": hook_settings.hook_arguments(NAME)}
+        start = {"command": launcher.program, "args": hook_arguments(NAME)}
     return {"type": "command", **start, "timeout": launcher.timeout}

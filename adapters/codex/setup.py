@@ -8,9 +8,9 @@ from typing import Any
 import tomlkit
 
 from ome_hooks.files import read_json_object
+from ome_hooks.registration import Entry, Finding, Inspection, Launcher, McpServer, folder_from
 
 from .. import hook_settings
-from ..registration import Entry, Finding, Inspection, Launcher, McpServer, folder_from
 from . import NAME, trust
 
 TITLE = "Codex"

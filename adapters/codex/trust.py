@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ome_hooks import __version__
+from ome_hooks.registration import Entry, Finding, Inspection
 
 from .. import hook_settings
-from ..registration import Entry, Finding, Inspection
 
 REVIEW = "Start `codex` and trust the ome hooks in the review that it opens (or type /hooks). Until then it skips them."
 _PATIENCE_SECONDS = 15

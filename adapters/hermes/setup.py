@@ -11,9 +11,7 @@ import yaml
 
 from ome_hooks.errors import OmeError
 from ome_hooks.files import read_json_object
-
-from ..hook_settings import hook_arguments
-from ..registration import NAME, Entry, Finding, Inspection, Launcher, folder_from
+from ome_hooks.registration import NAME, Entry, Finding, Inspection, Launcher, folder_from, hook_arguments
 
 TITLE = "Hermes"
 NEXT_STEP = "Start a new Hermes session, and restart its gateway if you run one."

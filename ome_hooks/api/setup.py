@@ -7,14 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from ome_hooks import settings
-from ome_hooks.adapters.hook_settings import hook_arguments
-from ome_hooks.adapters.registration import Launcher
 from ome_hooks.api import config, indexing, libraries
 from ome_hooks.errors import OmeError
 from ome_hooks.files import write_atomic
 from ome_hooks.hook import HOST_TIMEOUT_SECONDS, LONGEST_DEADLINE_MS
 from ome_hooks.hosts import HOSTS
 from ome_hooks.library.folders import ACTIVE, STATUSES, cards_folder
+from ome_hooks.registration import Launcher, hook_arguments
 from ome_hooks.setup import host_checks, installation, library_checks, receipt, trial
 from ome_hooks.setup.installation import host_setup
 from ome_hooks.setup.plan import Plan, Removal

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import tomlkit
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.util import load_yaml_guess_indent
 from tomlkit.exceptions import TOMLKitError
 
@@ -40,6 +41,8 @@ def render(path: Path, document: Any, former: bytes | None) -> bytes:
     old = _text(former).replace("\r\n", "\n")
     if path.suffix == ".toml":
         text = tomlkit.dumps(document)
+        if parse(path, text.encode()).unwrap() != document.unwrap():
+            raise OmeError(f"An edit would change the meaning of {path}. Write its dotted keys as [tables].")
     elif path.suffix == ".yaml":
         stream = io.StringIO()
         _yaml(old).dump(document, stream)
@@ -49,10 +52,7 @@ def render(path: Path, document: Any, former: bytes | None) -> bytes:
         indent = re.search(r"^[ \t]+(?=\")", old, re.MULTILINE)
         text = json.dumps(document, ensure_ascii=False, indent=indent[0] if indent else 2) + "\n"
     # JSON may hold half of a surrogate pair, which this writes as the escape that it came from.
-    content = text.replace("\n", "\r\n" if "\r\n" in _text(former) else "\n").encode(errors="backslashreplace")
-    if parse(path, content) != document:
-        raise OmeError(f"{path} is laid out in a way that an edit would change its meaning, so nothing was changed.")
-    return content
+    return text.replace("\n", "\r\n" if "\r\n" in _text(former) else "\n").encode(errors="backslashreplace")
 
 
 def _text(content: bytes | None) -> str:

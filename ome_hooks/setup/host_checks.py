@@ -6,8 +6,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
-from ome_hooks.adapters.registration import Finding
 from ome_hooks.errors import OmeError
+from ome_hooks.registration import Finding
 from ome_hooks.setup import trial
 from ome_hooks.setup.installation import host_setup
 from ome_hooks.setup.plan import Plan
@@ -32,7 +32,7 @@ def last_fired(data_dir: str, names: list[str]) -> dict[str, str]:
     fired: dict[str, str] = {}
     try:
         for entry in journal.newest_first(data_dir):
-            if entry.get("host") in names and entry.get("kind") != "feedback":
+            if entry["host"] in names and entry["kind"] not in ("feedback", "mute"):
                 fired.setdefault(entry["host"], datetime.fromtimestamp(entry["at"], UTC).isoformat(timespec="seconds"))
             if len(fired) == len(names):
                 break

@@ -5,14 +5,12 @@ import sysconfig
 from collections.abc import Callable, Iterable
 from importlib import import_module
 from importlib.resources import files
-from pathlib import Path
 from typing import cast
 
-from ome_hooks import adapters
-from ome_hooks.adapters.registration import HostSetup, Launcher
 from ome_hooks.errors import OmeError
 from ome_hooks.hosts import HOSTS
 from ome_hooks.library import frontmatter
+from ome_hooks.registration import HostSetup, Launcher
 from ome_hooks.setup.plan import Registration
 
 
@@ -25,7 +23,7 @@ def program() -> str:
 
 
 def host_setup(name: str) -> HostSetup:
-    return cast(HostSetup, import_module(f"{adapters.__name__}.{name}.setup"))
+    return cast(HostSetup, import_module(f"ome_hooks.adapters.{name}.setup"))
 
 
 def found_hosts() -> list[str]:
@@ -41,7 +39,7 @@ def named_hosts(typed: Iterable[str]) -> list[str]:
 
 
 def registration(host: HostSetup, launcher: Launcher, tools: Callable[[], object]) -> Registration:
-    skill = (Path(adapters.__file__).parent / "skill" / "SKILL.md").read_text(encoding="utf-8")
+    skill = (files("ome_hooks.adapters") / "skill" / "SKILL.md").read_text(encoding="utf-8")
     name = frontmatter.parse(frontmatter.split(skill)[0])["name"]
     whole = host.files(launcher, tools) | {host.home() / "skills" / name / "SKILL.md": skill}
     return Registration(host.home(), host.entries(launcher), whole)

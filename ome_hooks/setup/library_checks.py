@@ -10,10 +10,11 @@ from contextlib import closing
 from itertools import takewhile
 from pathlib import Path
 
-from ome_hooks.adapters.registration import Finding
 from ome_hooks.errors import OmeError
+from ome_hooks.index.cache import REBUILT
 from ome_hooks.index.reader import Index
 from ome_hooks.library.folders import STATUSES, Library, cards_folder, markdown_files
+from ome_hooks.registration import Finding
 from ome_hooks.usage import journal
 from ome_hooks.workspace import Workspace
 
@@ -62,7 +63,7 @@ def _cache(workspace: Workspace) -> Iterator[Finding]:
     damaged = [path for path in folder.glob("*.db") if not _is_sound(workspace, path)]
     for path in damaged if os.access(folder, os.W_OK) else ():
         path.unlink(missing_ok=True)
-    trace = folder / "rebuilt"
+    trace = folder / REBUILT
     if damaged or (trace.exists() and trace.stat().st_mtime > time.time() - _RECENT_SECONDS):
         message = "A damaged index was rebuilt from the cards; nothing is lost."
         yield Finding("warning", message, f"If this recurs, check the disk that holds {folder}.")
@@ -102,12 +103,13 @@ def _cards(library: Library, indexes: list[Index]) -> Iterator[Finding]:
 
 def _journal(data_dir: str) -> Iterator[Finding]:
     since = time.time() - _RECENT_SECONDS
-    recent = takewhile(lambda entry: entry.get("at", 0) > since, journal.newest_first(data_dir))
-    errors = Counter((entry.get("host"), str(entry["error"])) for entry in recent if entry.get("error"))
+    recent = takewhile(lambda entry: entry["at"] > since, journal.newest_first(data_dir))
+    errors = Counter((entry["host"], str(entry["error"])) for entry in recent if entry.get("error"))
     for (host, cause), count in errors.most_common(5):
         fix = "Run `ome index` after large changes." if cause == "timeout" else "If it goes on, mend that cause."
         yield Finding("warning", f"In the last day, {count} of the hook's calls from {host} met this: {cause}.", fix)
-    for segment in sorted(Path(journal.folder(data_dir)).glob("*.jsonl"))[-2:]:
+    for name in journal.segments(data_dir)[-2:]:
+        segment = Path(journal.folder(data_dir), name)
         with segment.open("rb") as lines:
             if torn := sum(map(_is_torn, lines)):
                 message = f"{segment} has torn lines ({torn}), which are skipped."

@@ -8,9 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ome_hooks.adapters.registration import Entry
 from ome_hooks.errors import OmeError
 from ome_hooks.files import write_atomic
+from ome_hooks.registration import Entry
 from ome_hooks.setup import documents, receipt
 from ome_hooks.setup.receipt import Receipt
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pytest
 from ome_hooks.adapters import hook_settings
-from ome_hooks.adapters.registration import Launcher
 
 from ome_hooks import __version__
 from ome_hooks.context.frame import HEADING
 from ome_hooks.hook import HOST_TIMEOUT_SECONDS
+from ome_hooks.registration import Launcher
 from ome_hooks.setup import installation
 from tests.conftest import OME
 

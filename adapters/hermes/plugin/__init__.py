@@ -81,4 +81,4 @@ def _folder() -> str:
     except ImportError:  # it is not part of Hermes' plugin interface
         folder = os.path.expanduser(os.environ.get("TERMINAL_CWD", ""))
         return os.path.abspath(folder if os.path.isdir(folder) else ".")
-    return os.path.abspath(resolve_agent_cwd())
+    return os.path.abspath(str(resolve_agent_cwd()))

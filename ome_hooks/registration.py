@@ -1,4 +1,4 @@
-"""What `ome init`, `ome uninstall` and `ome doctor` need of a host. Each folder's `setup.py` provides it.
+"""What `ome init`, `ome uninstall` and `ome doctor` need of a host. Each adapter's `setup.py` provides it.
 
 A host only describes its entries and files; `ome_hooks.setup` does the writing.
 """
@@ -108,6 +108,10 @@ class HostSetup(Protocol):
         """Each different hook command that is registered now, as the host would start it."""
 
     def inspect(self) -> Inspection: ...
+
+
+def hook_arguments(host: str) -> list[str]:
+    return ["hook", "run", "--provider", host]
 
 
 def is_ome(program: str) -> bool:
