@@ -157,7 +157,7 @@ class Workspace:
         return self.scope.id if scope == "project" else scope
 
     def in_scope(self, scope_id: str) -> Workspace:
-        """The workspace of a scope, whatever the working directory is. Only a project's scope is in a project."""
+        """The workspace of a scope, whatever the working directory is."""
         if scope_id == self.scope.id:
             return self
         registered = {} if scope_id == GLOBAL else self._registered(scope_id)
@@ -165,7 +165,9 @@ class Workspace:
         there = Workspace(self.data_dir, registered["path"] if is_project else os.sep)
         there.cache, there.registry, there.warnings = self.cache, self.registry, self.warnings
         if not is_project:
-            there.scope = Scope(scope_id, self.libraries_in(scope_id))
+            from ome_hooks.library.scopes import Nowhere
+
+            there.scope, there.project = Scope(scope_id, self.libraries_in(scope_id)), Nowhere(scope_id)
         elif there.scope.id != scope_id:
             advice = "Run `ome project init` where it is now."
             raise OmeError(f"The project {scope_id!r} is no longer at its folder. {advice}", "scope_not_found")

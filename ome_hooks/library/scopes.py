@@ -32,6 +32,18 @@ class _Registry(Model):
     scopes: dict[str, Registered] = Field(default_factory=dict)
 
 
+class Nowhere(Project):
+    """Where a named scope is: in no project, though one named `project:demo` takes the cards scoped to `demo`."""
+
+    def __init__(self, scope_id: str) -> None:
+        super().__init__(os.sep, os.sep)
+        self._scope_id = scope_id
+
+    def names(self) -> Iterator[tuple[str, str]]:
+        if self._scope_id.startswith("project:"):
+            yield self._scope_id.removeprefix("project:"), self.cwd
+
+
 def is_plain(scope_id: str) -> bool:
     """Whether an id can stand unquoted in the frame's `Rule:` command."""
     return _PLAIN_ID.fullmatch(scope_id) is not None

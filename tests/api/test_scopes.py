@@ -70,6 +70,14 @@ def test_a_card_scoped_to_one_project_appears_in_no_other_scope(ome, repository,
         assert found == [[card], [], []]
 
 
+def test_a_scope_named_after_a_project_takes_the_cards_scoped_to_it(ome, library):
+    library.add("mine", "refund webhook", scope={"level": "project", "project_key": "demo"})
+    for name in ("project:demo", "demo", "project:other"):
+        ome("scope", "create", name)
+        ome("scope", "link", name, "global")
+    assert [matched(name) for name in ("project:demo", "demo", "project:other")] == [["mine"], [], []]
+
+
 def test_a_project_is_registered_by_init_and_a_second_clone_does_not_take_its_id(ome, repository):
     first, second = repository("first")[0], repository("second")[0]
     assert ome("project", "init", "--cwd", first)["scopeId"] == SHOP
