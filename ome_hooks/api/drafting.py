@@ -26,6 +26,12 @@ from ome_hooks.workspace import Workspace
 
 #: What the lifecycle decides, whatever the input says.
 NOT_GIVEN = ("status", "revision", "body", "archived_reason")
+# oh-my-experience rejects a card or a run whose origin has any other value. The first stands in for those.
+_ORIGINS = {
+    "adapter": ("unknown", "codex-sessions", "spool", "manual", "ome-starter"),
+    "agent": ("unknown", "codex", "claude", "cursor", "gemini", "opencode"),
+    "created_by": ("manual", "retrospective", "starter", "import"),
+}
 _PROVENANCE = {"id", "sources", "origin", "source_refs", *NOT_GIVEN}
 _ALSO_EXPECTED = {
     "schema",
@@ -99,6 +105,9 @@ def checked(workspace: Workspace, fields: object, subject: str) -> Card:
         raise OmeError(f"{subject}: title: Field required")
     card = Card.parse({"id": slug(str(given.get("title")))} | given, subject)
     card.origin.project_key = card.origin.project_key or workspace.project.key
+    for name, known in _ORIGINS.items():
+        if getattr(card.origin, name) not in known:
+            setattr(card.origin, name, known[0])
     bind_scope(workspace, card.applicability, subject)
     return card
 

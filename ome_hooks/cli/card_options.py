@@ -16,7 +16,7 @@ class _Option(NamedTuple):
     flags: str
     help: str
     #: `one` value, `many` by repeating the option, or `commas` between several too.
-    count: str = "one"
+    takes: str = "one"
 
 
 _OPTIONS = {
@@ -60,7 +60,7 @@ def with_card_options(command: Callable[..., None]) -> Callable[..., None]:
 
     parameters = list(inspect.signature(command).parameters.values())[1:]
     for name, option in _OPTIONS.items():
-        kind = str | None if option.count == "one" else list[str] | None
+        kind = str | None if option.takes == "one" else list[str] | None
         annotation = Annotated[kind, typer.Option(*option.flags.split(), help=option.help)]  # type: ignore[valid-type]
         parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -107,6 +107,6 @@ def card_page(card: dict[str, Any]) -> str:
 
 
 def _value(name: str, value: Any) -> object:
-    if _OPTIONS[name].count != "commas":
+    if _OPTIONS[name].takes != "commas":
         return value
     return [entry.strip() for group in value for entry in re.split("[,，]", group) if entry.strip()]

@@ -11,6 +11,9 @@ from ome_hooks.library.editing import Place, with_fields
 
 #: The only rule heading that oh-my-experience reads.
 RULE_HEADING = "## 完整规则"
+_FENCE = re.compile(r"^ {0,3}`{3,}", re.MULTILINE)
+_COPY_OPENS = f"\n\n<!-- A copy for oh-my-experience. Edit the rule above. -->\n{RULE_HEADING}\n\n```text\n"
+_COPY = re.compile(rf"{re.escape(_COPY_OPENS)}.*?\n```", re.DOTALL)
 _WRITTEN_AT = {
     "aliases": ("recall", "aliases"),
     "source_refs": ("source_refs",),
@@ -18,12 +21,6 @@ _WRITTEN_AT = {
 }
 _ALWAYS_WRITTEN = ("id", "status", "title", "summary", "recall_policy", "risk")
 _NOT_IN_FRONT_MATTER = ("rule", "body", "revision")
-# oh-my-experience rejects a card whose origin has any other value.
-_ORIGINS = {
-    "adapter": ("unknown", "codex-sessions", "spool", "manual", "ome-starter"),
-    "agent": ("unknown", "codex", "claude", "cursor", "gemini", "opencode"),
-    "createdBy": ("manual", "retrospective", "starter", "import"),
-}
 _LISTS = ("situations", "triggers", "negative_triggers", "topics", "examples", "near_misses", "paths", "evidence")
 
 
@@ -40,8 +37,9 @@ def revised(text: str, changes: Mapping[str, Any]) -> str:
     names = [name for name in changes if getattr(new, name) != getattr(old, name)]
     source, body = frontmatter.split(text)
     if "rule" in names and (found := RULE.search(body)):
-        heading = found[0].partition("\n")[0]
-        body = body[: found.start()] + _rule_section(new.rule, heading).rstrip("\n") + body[found.end() :]
+        copy = _COPY.match(body, found.end())
+        section = _rule_section(new.rule, RULE_HEADING if copy else found[0].partition("\n")[0])
+        body = body[: found.start()] + section.rstrip("\n") + body[(copy or found).end() :]
     if "summary" in names:  # oh-my-experience repeats it above the rule
         body = body.replace(f"什么问题\n\n{old.summary}\n\n##", f"什么问题\n\n{' '.join(new.summary.split())}\n\n##", 1)
     if not names:
@@ -109,10 +107,15 @@ def _has_own_terms(text: str) -> bool:
 
 
 def _rule_section(rule: str, heading: str = RULE_HEADING) -> str:
-    # oh-my-experience reads only three backticks, so a longer fence is used only where a line would close that one.
-    inner = re.findall(r"^ {0,3}(`{3,})", rule, re.MULTILINE)
-    fence = "`" * max([3, *(len(run) + 1 for run in inner)])
-    return f"{heading}\n\n{fence}text\n{rule}\n{fence}\n"
+    """oh-my-experience reads only three backticks, and recalls nothing from a library with a card that it cannot read.
+
+    So a rule with fences of its own stands under the heading that it does not know, and it is given a copy.
+    """
+    if not (inner := _FENCE.findall(rule)):
+        return f"{heading}\n\n```text\n{rule}\n```\n"
+    fence = "`" * (max(len(run.strip()) for run in inner) + 1)
+    copy = _FENCE.sub(lambda found: found[0].replace("`", "~"), rule)
+    return f"## Full Rule\n\n{fence}text\n{rule}\n{fence}{_COPY_OPENS}{copy}\n```\n"
 
 
 def _home(name: str) -> tuple[str, ...]:
@@ -142,9 +145,7 @@ def _keys(name: str, card: Card, old: dict[str, Any]) -> dict[str, object] | Non
     if name == "aliases":
         return {**dict.fromkeys(old), **card.aliases}
     if name == "origin":
-        origin = card.origin.dump()
-        origin |= {key: known[0] for key, known in _ORIGINS.items() if origin[key] not in known}
-        return {key: None if value == "unknown" else value for key, value in origin.items()}
+        return {key: None if value == "unknown" else value for key, value in card.origin.dump().items()}
     if name == "applicability":
         scope = card.applicability
         unset = dict.fromkeys(["level", "project_key", "module_path", "projectKey", "modulePath"])

@@ -39,6 +39,11 @@ def test_what_an_agent_submits_changes_nothing_until_it_is_approved(ome, queue):
     assert waiting(ome) == []
 
 
+def test_an_agent_that_oh_my_experience_does_not_know_is_named_as_a_source(queue):
+    (item,) = pending.list_pending(Workspace(), kind="candidate")["pending"]
+    assert (item["content"]["origin"]["agent"], item["content"]["sources"]) == ("unknown", ["agent:hermes"])
+
+
 def test_the_terminal_walk_takes_each_answer_and_stops_at_the_end_of_input(ome, queue, answers):
     answers("what?", "r", "", "m", "nowhere", "m", "widgets")
     shown = ome.text("review")

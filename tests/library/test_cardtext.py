@@ -76,6 +76,13 @@ def test_a_longer_fence_is_used_only_where_the_rule_needs_it():
     assert "\n`````text\n" in render(Card(id="a", summary="s", rule="````\ncode\n````"))
 
 
+def test_a_fenced_rule_has_one_current_copy_that_oh_my_experience_can_read():
+    text = revised(render(Card(id="a", summary="s", rule="```\nold\n```")), {"rule": "```sh\nnew\n```"})
+    assert text.endswith("## 完整规则\n\n```text\n~~~sh\nnew\n~~~\n```\n")
+    assert "old" not in text.partition("## Full Rule")[2]
+    assert revised(text, {"rule": "Plain."}) == render(Card(id="a", summary="s", rule="Plain."))
+
+
 def test_untouched_values_keep_their_spelling_and_comments_their_place():
     text = "---\nversion: 1.10  # pinned\nday: 2024-13-45\nowner: null\nlist:\n  - a\n\n# about z\nz: off\n---\nBody\n"
     assert with_fields(text, {"list": ["a", "b"]}) == text.replace("  - a\n", "  - a\n  - b\n")
