@@ -104,7 +104,9 @@ def _enrich(workspace: Workspace, asked: inputs.Enrich, caller: Caller) -> Json:
     """Propose aliases, example prompts and near misses for existing cards. They wait for the user's review."""
     from ome_hooks.api import submitting
 
-    pending, unchanged, refused = [], [], []
+    pending: list[str] = []
+    unchanged: list[str] = []
+    refused: list[str] = []
     for card in asked.cards:
         try:
             made = submitting.enrich(workspace, card.id, card.aliases, card.examples, card.near_misses, card.scope)

@@ -18,7 +18,9 @@ def listen(host: str, port: int) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise OmeError(f"Port {port} on {host} is already in use. Choose another with --port.", "in_use") from None
-        cause = os.strerror(error.errno) if error.errno in errno.errorcode else "there is no such address"
+        cause = (
+            os.strerror(error.errno) if error.errno and error.errno in errno.errorcode else "there is no such address"
+        )
         raise OmeError(f"Cannot listen on {host}, port {port}: {cause}.", "io_error") from None
 
 

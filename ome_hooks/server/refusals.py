@@ -72,7 +72,7 @@ def _invalid(error: RequestValidationError, authenticated: bool) -> OmeError:
     causes = (f"{'.'.join(map(str, one['loc']))}: {one['msg'].removeprefix('Value error, ')}" for one in errors)
     message = f"The request is invalid: {'; '.join(causes)}"
     # PowerContext meets a misshapen field while it checks access, and so gives it another code once tokens are in use.
-    if authenticated and any(one["type"] not in ("json_invalid", "value_error") for one in errors):
+    if authenticated and all(one["type"] not in ("json_invalid", "value_error") for one in errors):
         return OmeError(message, "invalid_access_request")
     return OmeError(message, "invalid_request", {"errors": errors})
 

@@ -45,5 +45,4 @@ def _call(run: Run, name: str, arguments: str, *options: str) -> str:
         code = "invalid_request" if error["code"] == "invalid_input" else error["code"]
         reply = {"error": error["message"], "code": code}
         reply |= {"status": _STATUS[code]} if code in _STATUS else {}
-        reply |= {"details": error["details"]} if "details" in error else {}
     return json.dumps(reply, ensure_ascii=False)
