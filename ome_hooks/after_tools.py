@@ -10,7 +10,7 @@ import os
 from ome_hooks.hosts import file_name
 from ome_hooks.pipeline import Recall
 from ome_hooks.project import relative
-from ome_hooks.recall.governance import has_exact_anchor
+from ome_hooks.recall.governance import exact_terms, has_exact_anchor
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,10 @@ def recall(workspace: Workspace, errors: str, files: list[str]) -> Recall:
                 outcome.consider(index, _concerning(outcome, index, paths))
             else:
                 outcome.search(index)
-        outcome.candidates = list(filter(has_exact_anchor, outcome.candidates))
+        outcome.candidates = [one for one in outcome.candidates if paths or (one.strong_anchor and exact_terms(one))]
+        # Scores are calibrated on what people type. The paths and numbers around an error must not drown it.
+        for candidate in filter(has_exact_anchor, outcome.candidates):
+            candidate.score = candidate.post_selection_score = max(candidate.score, outcome.threshold)
         outcome.select()
         return outcome
 

@@ -82,6 +82,13 @@ def test_a_card_from_a_tool_call_is_judged_like_any_other_and_no_output_is_kept(
     assert not [path for path in library.root.rglob("*") if path.is_file() and b"psycopg" in path.read_bytes()]
 
 
+def test_an_errors_name_is_found_among_the_noise_around_it(after, library):
+    library.add("keepalive", "ECONNRESET", "idle keepalive socket")
+    output = "FetchError: request to registry.example/left-pad failed, reason: read ECONNRESET at TLSWrap.onStreamRead"
+    output += "".join(f"\nnpm error {line}" for line in ("syscall read", "errno -104", "log in /var/npm/debug.log"))
+    assert "(keepalive)" in after(shell("codex", "npm install", output))
+
+
 def test_scattered_words_of_a_term_bring_nothing(after, card):
     assert not after(shell("codex", "make", "error: constraint solver found no unique name; this violates policy"))
 

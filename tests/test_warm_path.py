@@ -12,7 +12,7 @@ ANY_EVENT = "__main__ hook hosts errors files locations adapters adapters.codex 
 ANY_EVENT += " project text index index.cache index.lexicon index.reader library library.folders recall"
 ANY_EVENT += " recall.candidate recall.language usage usage.conversation"
 RECALL = "injection pipeline context context.frame library.applicability usage.journal recall.evidence recall.reading"
-RECALL += " recall.scoring recall.selection recall.signals recall.wording"
+RECALL += " recall.scoring recall.selection recall.signals recall.subjects recall.wording"
 SHELL = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": "make"}}
 EVENTS = {
     "prompt": ({"hook_event_name": "UserPromptSubmit", "prompt": "fix the stripe refund webhook"}, RECALL),

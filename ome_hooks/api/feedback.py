@@ -10,7 +10,6 @@ from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.folders import Library
-from ome_hooks.recall.candidate import digest
 from ome_hooks.text import one_line
 from ome_hooks.usage import folding, journal, tally
 from ome_hooks.usage.conversation import Conversation
@@ -37,7 +36,7 @@ def give(
         raise OmeError(f"A note holds at most {LONGEST_NOTE} characters.", "too_large")
     refuse_secrets({"note": note})
     library, card = located(workspace, card_id, scope)
-    rated = journalled(library, card)
+    rated = journalled(workspace, library, card)
     entry: dict[str, Any] = {"kind": "feedback", "host": "unknown", "project": workspace.project.key, "rating": rating}
     for name in [session] if session else map(os.environ.get, _SESSION_VARIABLES):
         conversation = Conversation(workspace.data_dir, name)
@@ -65,9 +64,15 @@ def located(workspace: Workspace, card_id: str, scope: str | None) -> tuple[Libr
     raise OmeError(f"There are two cards {card_id}. Say which: --scope {library.scope} or --scope {twin.scope}.")
 
 
-def journalled(library: Library, card: Card) -> dict[str, Any]:
-    """A card as the journal names it."""
-    return {"key": f"{library.identity}/{card.id}", "digest": digest(card.dump())}
+def journalled(workspace: Workspace, library: Library, card: Card) -> dict[str, Any]:
+    """A card as the journal names it. The digest is the one that the hook sees; an inactive card has none."""
+
+    def digest() -> int:
+        index = workspace.index(library)
+        number = index.ids().get(card.id) if index else None
+        return index.candidates([number])[0].digest if index and number else 0
+
+    return {"key": f"{library.identity}/{card.id}", "digest": workspace.healed(digest)}
 
 
 def record(workspace: Workspace, entry: dict[str, Any]) -> None:

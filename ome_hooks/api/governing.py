@@ -103,7 +103,9 @@ def mute(workspace: Workspace, card_id: str, scope: str | None = None, muted: bo
     from ome_hooks.api.feedback import journalled, located, record
 
     library, card = located(workspace, card_id, scope)
-    record(workspace, {"kind": "mute", "host": "unknown", "muted": muted, "cards": [journalled(library, card)]})
+    record(
+        workspace, {"kind": "mute", "host": "unknown", "muted": muted, "cards": [journalled(workspace, library, card)]}
+    )
     try:
         folding.fold_all(workspace.data_dir).close()
     except (OSError, sqlite3.OperationalError) as error:

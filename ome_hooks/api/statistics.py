@@ -51,7 +51,7 @@ def card_usage(workspace: Workspace, card_id: str, scope: str | None = None) -> 
     from ome_hooks.api.feedback import journalled, located
 
     library, card = located(workspace, card_id, scope)
-    key, digest = journalled(library, card).values()
+    key, digest = journalled(workspace, library, card).values()
 
     def look(book: Ledger) -> Json:
         state = state_of(book, key, digest) if card.status == "active" else card.status
@@ -123,8 +123,10 @@ def _cards(workspace: Workspace, book: Ledger) -> list[Json]:
     def active_states() -> dict[str, str]:
         states: dict[str, str] = {}
         for index in filter(None, map(workspace.index, workspace.libraries)):
-            for card in index.candidates(index.numbers()):
-                states[card.key] = state_of(book, card.key, card.digest) if card.key in governed else "active"
+            numbers = {f"{index.library.identity}/{card_id}": number for card_id, number in index.ids().items()}
+            states |= dict.fromkeys(numbers, "active")
+            for card in index.candidates(numbers[key] for key in governed.keys() & numbers.keys()):
+                states[card.key] = state_of(book, card.key, card.digest)
         return states
 
     states = workspace.healed(active_states)

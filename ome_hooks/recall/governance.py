@@ -12,6 +12,12 @@ if TYPE_CHECKING:
 FLOOR, PAGE_FLOOR = 15, 25
 #: What an experience from another repository loses, and what it loses again for each such card that is ahead of it.
 OTHER_REPOSITORY, SOFT_CAP = 20, 15
+#: All of this and cooling together take no more, so a prompt that leaves no doubt always gets its card.
+MOST_LOST = 40
+
+_TERM_FIELDS = ("triggers", "aliases")
+#: The rarity of `force push`. Two everyday words, such as `dev server`, have less.
+_TELLING_PHRASE = 0.75
 
 
 def reject_muted(contenders: list[Candidate], is_muted: Callable[[Candidate], bool]) -> None:
@@ -33,11 +39,12 @@ def govern(
         if candidate.score < FLOOR:
             _reject(candidate, f"under {FLOOR}", "below-floor")
         else:
-            _lower(candidate, cooling(candidate), threshold, "often shown here and hardly used", "cooled")
+            least = max(candidate.score - MOST_LOST, threshold if has_exact_anchor(candidate) else 0)
+            _lower(candidate, cooling(candidate), least, "often shown here and hardly used", "cooled")
             if candidate.profile["kind"] == "experience" and is_foreign(candidate):
                 origin = candidate.profile["origin"]
-                _lower(candidate, OTHER_REPOSITORY, threshold, origin, "other-repository")
-                _lower(candidate, SOFT_CAP * foreign_ahead, threshold, origin, "other-repository-cap")
+                _lower(candidate, OTHER_REPOSITORY, least, origin, "other-repository")
+                _lower(candidate, SOFT_CAP * foreign_ahead, least, origin, "other-repository-cap")
                 foreign_ahead += candidate.post_selection_score >= threshold
 
 
@@ -50,18 +57,36 @@ def page(selected: list[Candidate]) -> list[Candidate]:
     return []
 
 
+def exact_terms(candidate: Candidate) -> list[str]:
+    """The card's own terms that were found word for word."""
+    return [term for field, term, _, kind in candidate.reasons if field in _TERM_FIELDS and kind == "phrase-exact"]
+
+
 def has_exact_anchor(candidate: Candidate) -> bool:
-    """Whether one of the card's own specific terms was found word for word, or one of its files was edited."""
-    return candidate.strong_anchor and any(
-        field == "paths" or (field in ("triggers", "aliases") and kind == "phrase-exact")
-        for field, _, _, kind in candidate.reasons
+    """Whether one of the card's files was edited, or a term was found that names its case and not just its topic.
+
+    `Vite` is a rare word, yet most prompts that hold it have no use for a card about pinning its version.
+    """
+    if not candidate.strong_anchor or "paths" in candidate.families:
+        return candidate.strong_anchor
+    phrases = candidate.profile["phrases"]
+    terms = {entry: (len(words), mass) for field, entry, _, words, mass in phrases if field in _TERM_FIELDS}
+    rarest = max([mass for _, mass in terms.values()], default=0)
+    found = exact_terms(candidate)
+    return any(
+        mass == rarest or (words > 1 and mass >= _TELLING_PHRASE) or _names_an_error(term)
+        for term, (words, mass) in terms.items()
+        if term in found
     )
 
 
-def _lower(candidate: Candidate, points: float, threshold: float, term: str, kind: str) -> None:
-    if has_exact_anchor(candidate):
-        points = min(points, int(candidate.post_selection_score - threshold))
-    if points > 0:
+def _names_an_error(term: str) -> bool:
+    """As `ECONNRESET`, `TS2307` and `DuplicateKeyException` do."""
+    return term.isascii() and ((term.isupper() and len(term) > 5) or term.endswith(("Error", "Exception")))
+
+
+def _lower(candidate: Candidate, points: float, least: float, term: str, kind: str) -> None:
+    if (points := min(points, int(candidate.post_selection_score - least + 1e-9))) > 0:
         candidate.lower(points, term, kind)
 
 

@@ -5,14 +5,16 @@ from ome_hooks.recall import governance
 from ome_hooks.recall.candidate import Candidate
 
 PROMPT = "fix the stripe refund webhook"
+TERMS = {"Vite": 1, "dev server": 0.6, "virtual module": 0.9, "ECONNRESET": 1, "pin vite 5": 1.8}
 
 
-def scored(score, origin=None, kind="experience", anchored=False):
+def scored(score, origin=None, kind="experience", term=None):
     profile = {"id": f"card-{score}", "digest": 0, "kind": kind, "origin": origin}
+    profile["phrases"] = [("triggers", entry, "", entry.split(), mass) for entry, mass in TERMS.items()]
     card = Candidate(Library("", "global"), "", profile, b"")
     card.score = card.post_selection_score = score
-    card.strong_anchor = anchored
-    card.reasons = [("triggers", "a term", 1, "phrase-exact")]
+    card.strong_anchor = bool(term)
+    card.reasons = [("triggers", term, 1, "phrase-exact")]
     return card
 
 
@@ -38,11 +40,21 @@ def test_only_an_experience_pays_for_coming_from_another_repository():
 
 
 def test_each_further_foreign_experience_needs_more():
-    assert governed(scored(90, "other"), scored(80, "other"), scored(79, "other"), scored(50)) == [70, 45, 29, 50]
+    assert governed(scored(90, "other"), scored(80, "other"), scored(79, "other"), scored(50)) == [70, 45, 39, 50]
 
 
-def test_an_exact_anchor_keeps_a_card_at_the_threshold():
-    assert governed(scored(60, "other", anchored=True), scored(60), cooled=40) == [40, 20]
+@pytest.mark.parametrize("term", ["virtual module", "ECONNRESET", "pin vite 5"])
+def test_an_exact_anchor_keeps_a_card_at_the_threshold(term):
+    assert governed(scored(60, "other", term=term), scored(60), cooled=40) == [40, 20]
+
+
+@pytest.mark.parametrize("term", ["Vite", "dev server"])
+def test_a_term_that_only_names_the_topic_is_no_such_anchor(term):
+    assert governed(scored(60, term=term), cooled=40) == [20]
+
+
+def test_what_a_card_can_lose_is_bounded():
+    assert governed(scored(90, "other"), scored(85, "other"), cooled=40) == [50, 45]
 
 
 @pytest.mark.parametrize(
