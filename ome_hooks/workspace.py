@@ -250,7 +250,7 @@ class Workspace:
 
             from ome_hooks.library import scopes
 
-            with suppress(OSError, OmeError):  # a sandbox, or a registry whose damage is reported already
+            with suppress(OSError, OmeError):  # a sandbox, a path that is no text, or damage reported already
                 entry = scopes.enrol(self.global_library.path(SCOPES_FILE), self.project, patience=0.2)
                 self.registry[self.scope.id] = entry.dump()
 

@@ -19,7 +19,7 @@ def create(workspace: Workspace, scope_id: str, path: str | None = None) -> dict
         raise OmeError(
             "A scope id starts with a letter or digit, has up to 256 of those and ._-:/@+, and is not `project`."
         )
-    stored = _own_folder(scope_id) if path is None else _library_at(workspace, path)
+    stored = _own_folder(scope_id) if path is None else scopes.storable(_library_at(workspace, path))
     with scopes.changing(workspace.global_library.path(SCOPES_FILE)) as registry:
         if scope_id in (GLOBAL, workspace.scope.id, *registry):
             raise OmeError(f"The scope id {scope_id!r} is taken. `ome scope list` shows them all.", "conflict")

@@ -49,6 +49,13 @@ def is_plain(scope_id: str) -> bool:
     return _PLAIN_ID.fullmatch(scope_id) is not None
 
 
+def storable(folder: str) -> str:
+    """A name that the locale could not decode has no spelling in JSON that another process would read alike."""
+    if folder.encode(errors="replace").decode() != folder:
+        raise OmeError("The folder's path is not UTF-8 text, so it cannot be registered. Check the locale.")
+    return folder
+
+
 def load(path: str) -> dict[str, Registered]:
     stored = read_json_object(path)
     if stored.get("version", VERSION) != VERSION:
@@ -79,6 +86,7 @@ def enrol(path: str, project: Project, patience: float = _PATIENCE) -> Registere
     scope_id = f"project:{project.key}"
     # A linked worktree is soon removed, so the main one stands for the project if it has the library too.
     root = project.main_root if os.path.isdir(os.path.join(project.main_root, LIBRARY_FOLDER)) else project.root
+    root = storable(root)
     with changing(path, patience) as registry:
         entry = registry.setdefault(scope_id, Registered(kind="project", path=root))
         if entry.kind != "project":

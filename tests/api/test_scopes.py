@@ -98,6 +98,15 @@ def test_the_first_prompt_registers_a_project_and_again_after_it_moves(ome, hook
     assert matched(SHOP) == ["refunds"]
 
 
+def test_a_project_whose_path_is_not_text_is_recalled_but_not_registered(ome, hook, repository, library):
+    library.add("other", "payout ledger")
+    root, shelf = repository("caf\udce9")
+    shelf.add("refunds", "refund webhook")
+    assert "(refunds)" in hook.context(PROMPT, cwd=str(root))
+    assert list(known(ome)) == ["global"]
+    assert "not UTF-8" in ome.error("scope", "create", "team", "--path", root)
+
+
 def test_a_taken_id_is_refused(ome, repository):
     root, _ = repository()
     assert "taken" in ome.error("scope", "create", SHOP, "--cwd", root)
