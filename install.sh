@@ -87,7 +87,7 @@ remove() {
     fi
     profile=$(shell_profile)
     if grep -qsxF "$path_line" "$profile"; then
-        kept=$(grep -vxF "$path_line" "$profile"; echo .) # the dot keeps the final newlines
+        kept=$(grep -vxF "$path_line" "$profile" || true; echo .) # the dot keeps the final newlines
         printf %s "${kept%.}" >"$profile"
     fi
     rm -rf "$environment"

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 from ome_hooks.files import read_json_object
 from ome_hooks.registration import Entry, Finding, Inspection, Launcher, McpServer, folder_from
 
@@ -50,6 +48,8 @@ def inspect() -> Inspection:
 
 
 def _server(launcher: Launcher) -> dict[str, Any]:
+    import tomlkit  # slow to import, and `ome hook status` has no need of it
+
     # Among dotted keys, tomlkit would open a [table], which swallows the keys that follow it.
     dotted = _config().is_file() and re.search(rb"(?m)^\s*mcp_servers\s*\.", _config().read_bytes())
     server: dict[str, Any] = tomlkit.inline_table() if dotted else {}

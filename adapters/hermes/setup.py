@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from ome_hooks.errors import OmeError
 from ome_hooks.files import read_json_object
 from ome_hooks.registration import NAME, Entry, Finding, Inspection, Launcher, folder_from, hook_arguments
@@ -43,6 +41,8 @@ def commands() -> list[list[str]]:
 
 
 def inspect() -> Inspection:
+    import yaml  # slow to import, and `ome hook status` has no need of it
+
     try:
         plugins = yaml.safe_load(_config().read_bytes())["plugins"]
         enabled = NAME in plugins["enabled"] and NAME not in (plugins.get("disabled") or ())

@@ -1,20 +1,21 @@
-"""Registering with the hosts, removing that again, and checking that it all works."""
+"""Registering with the hosts, and removing that again."""
 
 import os
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ome_hooks import settings
 from ome_hooks.api import config, indexing, libraries
 from ome_hooks.errors import OmeError
 from ome_hooks.files import write_atomic
-from ome_hooks.hook import HOST_TIMEOUT_SECONDS, LONGEST_DEADLINE_MS
+from ome_hooks.hook import HOST_TIMEOUT_SECONDS
 from ome_hooks.hosts import HOSTS
 from ome_hooks.library.folders import ACTIVE, STATUSES, cards_folder
-from ome_hooks.registration import Launcher, hook_arguments
-from ome_hooks.setup import host_checks, installation, library_checks, receipt, trial
+from ome_hooks.registration import Launcher
+from ome_hooks.setup import host_checks, installation, receipt
 from ome_hooks.setup.installation import host_setup
 from ome_hooks.setup.plan import Plan, Removal
 from ome_hooks.workspace import Workspace
@@ -35,7 +36,7 @@ def init(
     `point` makes the workspace's library the one that every `ome` finds from now on.
     """
     names = installation.named_hosts(providers) or installation.found_hosts()
-    plans = {name: _registration(name) for name in names if hooks}
+    plans = {name: registration(name) for name in names if hooks}
     if os.path.exists(workspace.data_dir) and not os.path.isdir(workspace.data_dir):
         raise OmeError(f"{workspace.data_dir} is not a folder.")
     settings.load(workspace.data_dir)
@@ -70,9 +71,7 @@ def uninstall(workspace: Workspace, providers: Sequence[str] = (), dry_run: bool
                 with suppress(OmeError):  # this only records; broken settings must not keep a hook installed
                     config.store(workspace.data_dir, f"hooks.providers.{name}.enabled", False)
         if not any(map(_has_receipt, HOSTS)):
-            shutil.rmtree(workspace.cache.folder, ignore_errors=True)
-            with suppress(OSError):  # another installation keeps its own folder there
-                os.rmdir(os.path.dirname(workspace.cache.folder))
+            _remove_cache(Path(workspace.cache.folder))
     return {
         "ok": True,
         "dryRun": dry_run,
@@ -82,53 +81,17 @@ def uninstall(workspace: Workspace, providers: Sequence[str] = (), dry_run: bool
     }
 
 
-def hook_status(workspace: Workspace, providers: Sequence[str] = ()) -> dict[str, Any]:
-    """What is registered and when it last fired. Nothing is run."""
-    names = installation.named_hosts(providers or ["all"])
-    fired = host_checks.last_fired(workspace.data_dir, names)
-    return {"ok": True, "hosts": [host_checks.status(name, fired.get(name)) for name in names]}
-
-
-def try_hook(workspace: Workspace) -> dict[str, Any]:
-    """Run the installed hook on an example card, which does not enter the user's library."""
-    try:
-        done = trial.run(workspace, [installation.program(), *hook_arguments(HOSTS[0])], HOST_TIMEOUT_SECONDS)
-    except OmeError as error:
-        raise OmeError(f"The hook {error}.") from None
-    return {"ok": True, "prompt": trial.PROMPT, "additionalContext": done.context, "durationMs": done.milliseconds}
-
-
-def doctor(workspace: Workspace) -> dict[str, Any]:
-    cards, findings = library_checks.check(workspace, LONGEST_DEADLINE_MS)
-    findings += host_checks.on_path(installation.program())
-    names = installation.found_hosts()
-    fired = host_checks.last_fired(workspace.data_dir, names)
-    hosts = []
-    for name in names:
-        state, found = host_checks.check(workspace, name, fired.get(name), _registration, HOST_TIMEOUT_SECONDS)
-        hosts.append(state)
-        findings += found
-    if not names:
-        findings.append(host_checks.NO_HOST)
-
-    def of(level: str) -> list[str]:
-        return [f"{found.message} {found.fix}" for found in findings if found.level == level]
-
-    checked = {"dataDir": workspace.data_dir, "program": installation.program(), "experiences": cards, "hosts": hosts}
-    return {"ok": not of("error"), "errors": of("error"), "warnings": of("warning"), "checked": checked}
-
-
-def _launcher() -> Launcher:
-    return Launcher(installation.program(), HOST_TIMEOUT_SECONDS)
-
-
-def _registration(name: str) -> Plan:
+def registration(name: str) -> Plan:
     def schemas() -> object:
         from ome_hooks.api import tools
 
         return {"ok": True, "tools": tools.described()}
 
     return installation.registration(host_setup(name), _launcher(), schemas)
+
+
+def _launcher() -> Launcher:
+    return Launcher(installation.program(), HOST_TIMEOUT_SECONDS)
 
 
 def _removal(name: str) -> Plan | None:
@@ -139,6 +102,14 @@ def _removal(name: str) -> Plan | None:
         if _has_receipt(name):
             raise
         return None  # a host that we never touched, whose broken file is no reason to stop
+
+
+def _remove_cache(folder: Path) -> None:
+    """Earlier versions left theirs beside it."""
+    for ours in {folder, *(lexicon.parent for lexicon in folder.parent.glob("*/lexicon.db"))}:
+        shutil.rmtree(ours, ignore_errors=True)
+    with suppress(OSError):
+        folder.parent.rmdir()
 
 
 def _has_receipt(name: str) -> bool:

@@ -1,4 +1,7 @@
-"""A host's settings file, parsed so that it can be written back in its own style."""
+"""A host's settings file, parsed so that it can be written back in its own style.
+
+The TOML and YAML libraries are slow to import, so each waits for a file of its kind.
+"""
 
 import io
 import json
@@ -6,68 +9,91 @@ import re
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.util import load_yaml_guess_indent
-from tomlkit.exceptions import TOMLKitError
-
 from ome_hooks.errors import OmeError
 
 
 def parse(path: Path, content: bytes | None) -> Any:
     """A missing or blank file has no keys. TOML and YAML keep their comments."""
     try:
-        text = _text(content).replace("\r\n", "\n")
-        if path.suffix == ".toml":
-            document: Any = tomlkit.parse(text)
-        elif path.suffix == ".yaml":
-            document = _yaml(text).load(text)
-            document = {} if document is None else document
-        else:
-            document = json.loads(text) if text.strip() else {}
-    except (ValueError, RecursionError, TOMLKitError) as error:
-        raise _unreadable(path, str(error)) from None
-    except YAMLError as error:  # its full message quotes the line, which may hold a key
-        mark = getattr(error, "problem_mark", None)
-        raise _unreadable(path, f"line {mark.line + 1}" if mark else type(error).__name__) from None
-    if not isinstance(document, dict):
-        raise _unreadable(path, "it holds no settings by name")
+        document = _FORMATS[path.suffix][0](_text(content).replace("\r\n", "\n"))
+        if not isinstance(document, dict):
+            raise ValueError("it holds no settings by name")
+    except (ValueError, RecursionError) as error:
+        kind = path.suffix[1:].upper()
+        raise OmeError(f"{path} is not valid {kind} ({error}), so nothing was changed. Mend it first.") from None
     return document
 
 
 def render(path: Path, document: Any, former: bytes | None) -> bytes:
     """With the indentation and line ends of `former`, and in the plain UTF-8 that every host reads."""
-    old = _text(former).replace("\r\n", "\n")
-    if path.suffix == ".toml":
-        text = tomlkit.dumps(document)
-        if parse(path, text.encode()).unwrap() != document.unwrap():
-            raise OmeError(f"An edit would change the meaning of {path}. Write its dotted keys as [tables].")
-    elif path.suffix == ".yaml":
-        stream = io.StringIO()
-        _yaml(old).dump(document, stream)
-        only_comments = old.strip() and _yaml(old).load(old) is None
-        text = (f"{old.rstrip()}\n" if only_comments else "") + stream.getvalue()
-    else:
-        indent = re.search(r"^[ \t]+(?=\")", old, re.MULTILINE)
-        text = json.dumps(document, ensure_ascii=False, indent=indent[0] if indent else 2) + "\n"
+    old = _text(former)
+    try:
+        text = _FORMATS[path.suffix][1](document, old.replace("\r\n", "\n"))
+    except ValueError as error:
+        raise OmeError(f"{path} cannot be edited safely ({error}), so nothing was changed.") from None
     # JSON may hold half of a surrogate pair, which this writes as the escape that it came from.
-    return text.replace("\n", "\r\n" if "\r\n" in _text(former) else "\n").encode(errors="backslashreplace")
+    return text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(errors="backslashreplace")
 
 
 def _text(content: bytes | None) -> str:
     return (content or b"").decode(json.detect_encoding(content or b""))
 
 
-def _yaml(text: str) -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 1 << 16
-    _, indent, offset = load_yaml_guess_indent(text)
+def _read_json(text: str) -> Any:
+    return json.loads(text) if text.strip() else {}
+
+
+def _write_json(document: Any, old: str) -> str:
+    indent = re.search(r'^[ \t]+(?=")', old, re.MULTILINE)
+    return json.dumps(document, ensure_ascii=False, indent=indent[0] if indent else 2) + "\n"
+
+
+def _read_toml(text: str) -> Any:
+    import tomlkit
+    from tomlkit.exceptions import TOMLKitError
+
+    try:
+        return tomlkit.parse(text)
+    except TOMLKitError as error:
+        raise ValueError(error) from None
+
+
+def _write_toml(document: Any, old: str) -> str:
+    text: str = document.as_string()
+    if _read_toml(text).unwrap() != document.unwrap():
+        raise ValueError("write its dotted keys as [tables]")
+    return text
+
+
+def _read_yaml(text: str) -> Any:
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        document = _yaml().load(text)
+    except YAMLError as error:  # its full message quotes the line, which may hold a key
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError(f"line {mark.line + 1}" if mark else type(error).__name__) from None
+    return {} if document is None else document
+
+
+def _write_yaml(document: Any, old: str) -> str:
+    from ruamel.yaml.util import load_yaml_guess_indent
+
+    yaml, stream = _yaml(), io.StringIO()
+    loaded, indent, offset = load_yaml_guess_indent(old)
     if offset is not None:
         yaml.indent(sequence=indent, offset=offset)
+    yaml.dump(document, stream)
+    only_comments = loaded is None and old.strip()
+    return (f"{old.rstrip()}\n" if only_comments else "") + stream.getvalue()
+
+
+def _yaml() -> Any:
+    from ruamel.yaml import YAML
+
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 1 << 16
     return yaml
 
 
-def _unreadable(path: Path, cause: str) -> OmeError:
-    kind = path.suffix[1:].upper()
-    return OmeError(f"{path} is not valid {kind} ({cause}), so nothing was changed. Mend it and try again.")
+_FORMATS = {".json": (_read_json, _write_json), ".toml": (_read_toml, _write_toml), ".yaml": (_read_yaml, _write_yaml)}

@@ -9,7 +9,6 @@ from typing import cast
 
 from ome_hooks.errors import OmeError
 from ome_hooks.hosts import HOSTS
-from ome_hooks.library import frontmatter
 from ome_hooks.registration import HostSetup, Launcher
 from ome_hooks.setup.plan import Registration
 
@@ -39,6 +38,8 @@ def named_hosts(typed: Iterable[str]) -> list[str]:
 
 
 def registration(host: HostSetup, launcher: Launcher, tools: Callable[[], object]) -> Registration:
+    from ome_hooks.library import frontmatter  # it brings PyYAML, which `ome hook status` has no need of
+
     skill = (files("ome_hooks.adapters") / "skill" / "SKILL.md").read_text(encoding="utf-8")
     name = frontmatter.parse(frontmatter.split(skill)[0])["name"]
     whole = host.files(launcher, tools) | {host.home() / "skills" / name / "SKILL.md": skill}

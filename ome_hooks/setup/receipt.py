@@ -1,13 +1,11 @@
 """What `ome init` found and made in one host's folder, so that `ome uninstall` can undo exactly that."""
 
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field
-
 from ome_hooks.errors import OmeError
 from ome_hooks.files import make_untracked, read_json_object, write_json
-from ome_hooks.model import Model
 
 VERSION = 1
 
@@ -21,27 +19,31 @@ def path(home: Path) -> Path:
     return folder(home) / "receipt.json"
 
 
-class Receipt(Model):
+@dataclass
+class Receipt:
     """Paths are relative to the host's folder, so that a home can be moved or copied."""
 
     version: int = VERSION
     #: Each settings file before we first changed it, a character for each byte; None if there was none.
-    originals: dict[str, str | None] = Field(default_factory=dict)
+    originals: dict[str, str | None] = field(default_factory=dict)
     #: The SHA-256 of each whole file that we wrote.
-    digests: dict[str, str] = Field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
     #: The folders that we made.
-    folders: list[str] = Field(default_factory=list)
+    folders: list[str] = field(default_factory=list)
 
     @classmethod
     def load(cls, home: Path) -> Self:
         stored = read_json_object(path(home))
         if stored.get("version", VERSION) != VERSION:
             raise OmeError(f"{path(home)} has version {stored['version']}, and this ome reads {VERSION}. Upgrade ome.")
-        return cls.parse(stored, str(path(home)))
+        blank = asdict(cls())
+        if any(type(value) is not type(blank.get(key)) or value is None for key, value in stored.items()):
+            raise OmeError(f"{path(home)} is damaged. Delete it and run `ome init` again.")
+        return cls(**stored)
 
     def save(self, home: Path) -> None:
         make_untracked(folder(home))
-        write_json(path(home), self.dump(), 0o600)
+        write_json(path(home), asdict(self), 0o600)
 
     def original(self, name: str) -> bytes | None:
         text = self.originals.get(name)

@@ -119,7 +119,7 @@ def test_the_hooks_errors_and_a_torn_line_are_shown(doctor, hook, library):
 @pytest.mark.parametrize("hook_first", [False, True])
 def test_a_damaged_index_is_rebuilt_and_reported(doctor, ome, hook, library, hook_first):
     library.add("refunds", "refund webhook")
-    for index in Path(ome("index")["cache"]).glob("*.db"):
+    for index in Path(ome("index")["cache"]).glob("[!l]*.db"):  # not the lexicon, which takes seconds
         index.write_bytes(b"junk" * 2000)
     if hook_first:
         assert hook.context("fix the refund webhook")

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 PERMISSION = "Bash(ome experience show *)"
@@ -6,6 +8,8 @@ PERMISSION = "Bash(ome experience show *)"
 def test_an_empty_home_keeps_only_the_library_and_is_told_where(ome, hook, library, snapshot, tmp_path):
     ome("init", "--provider", "all", "--examples")
     assert hook.context("the stripe refund webhook inserts a second row")
+    [cache] = tmp_path.glob("cache/*/*")
+    shutil.copytree(cache, cache.with_name("of-an-earlier-version"))
 
     assert str(library.root) in ome.text("uninstall")
     assert snapshot() == {}

@@ -10,9 +10,9 @@ app = typer.Typer()
 @app.command()
 def doctor() -> None:
     """Check the hosts, the cards and the settings, and say how to mend what is wrong."""
-    from ome_hooks.api import setup
+    from ome_hooks.api import health
 
-    report = setup.doctor(door.workspace())
+    report = health.doctor(door.workspace())
     checked = report["checked"]
     lines = [f"Library: {checked['dataDir']} ({checked['experiences']} cards)", *map(_line, checked["hosts"]), ""]
     problems = [f"Error: {text}" for text in report["errors"]] + [f"Warning: {text}" for text in report["warnings"]]

@@ -20,18 +20,18 @@ def run(provider: Annotated[str | None, typer.Option(help="The calling host; inf
 @app.command()
 def status(provider: hosts.Providers = None) -> None:
     """Show where the hook is registered, and when it last fired."""
-    from ome_hooks.api import setup
+    from ome_hooks.api import health
 
-    found = setup.hook_status(door.workspace(), provider or ())
+    found = health.hook_status(door.workspace(), provider or ())
     door.emit(found, "\n".join(map(_line, found["hosts"])))
 
 
 @app.command("try")
 def try_() -> None:
     """Run the hook on an example card, and show what a model would get."""
-    from ome_hooks.api import setup
+    from ome_hooks.api import health
 
-    done = setup.try_hook(door.workspace())
+    done = health.try_hook(door.workspace())
     lead = f'For the prompt "{done["prompt"]}" and an example card, the hook answered in {done["durationMs"]} ms:'
     door.emit(done, f"{lead}\n\n{done['additionalContext']}")
 
