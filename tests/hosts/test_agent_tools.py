@@ -43,7 +43,7 @@ def test_the_agent_submits_a_candidate_that_waits_for_review(host, repository, o
     assert "waits for review" in turn.sent()
     (waiting,) = ome("review", "--list", "--cwd", root)["pending"]
     assert (waiting["kind"], waiting["scope"], waiting["title"]) == ("candidate", "project", LESSON["title"])
-    assert waiting["content"]["origin"]["agent"] == host.name
+    assert f"agent:{host.name}" in waiting["content"]["sources"]
     assert ome.recalled("upgrade the terraform provider", "--cwd", root) == []
 
 
