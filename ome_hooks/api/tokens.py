@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from filelock import FileLock
-
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.files import make_untracked, read_json, write_json
 from ome_hooks.model import Model, now
@@ -91,6 +89,8 @@ def _path(data_dir: str) -> str:
 
 @contextmanager
 def _changing(data_dir: str) -> Iterator[list[Token]]:
+    from filelock import FileLock  # slow to import, and listing needs no lock
+
     path = _path(data_dir)
     make_untracked(os.path.dirname(path))
     with FileLock(f"{path}.lock"):
