@@ -1,7 +1,6 @@
 """From an imported rule to a card's fields. Rules name no situations or terms, so these are drawn from their words."""
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import Any
 
 import regex
@@ -10,12 +9,13 @@ from ome_hooks import text
 from ome_hooks.curation import situations
 from ome_hooks.curation.importers import Rule
 from ome_hooks.curation.rule_files import Outline
-from ome_hooks.curation.vocabulary import EVERYDAY, GENERIC, is_generic, rarities
+from ome_hooks.curation.vocabulary import EVERYDAY, is_generic, rarities
 from ome_hooks.recall.language import Language
 
-_MOST_TERMS, _MOST_ALIASES, _LONGEST_TERM = 8, 12, 4
+_MOST_NAMES, _MOST_ALIASES, _LONGEST_TERM = 8, 12, 4
 #: A word must be this rare to become a term on its own, with nobody having chosen it.
 _RARE = 0.7
+_SAYS_NOTHING = ("agents", "claude", "copilot-instructions", "cursorrules", "repo")
 _SENTENCE_END = regex.compile(r"(?<=[.!?])(?<!\b(?:e\.g|i\.e|etc|vs)\.)\s+|(?<=[。！？])")
 _ABOUT_RULES = regex.compile(
     r"(?i)\b(?:(?:coding |code |style )?(?:rules?|guide(?:line)?s?|conventions?|standards?)|best practices?"
@@ -31,6 +31,8 @@ _NOT_WHEN = regex.compile(
     r" (?:for|when|if|on|to) (.+)|(?:不适用于|不要用于|不用于)(.+)"
 )
 _QUOTED = regex.compile(r"[\"“「]([^\"”」]{2,200})[\"”」]|(?<!\w)'([^']{2,200})'(?!\w)")
+# A product, an acronym or a file. A description's other words count as its summary, and make poor terms.
+_NAME = regex.compile(r"(?<!^|[A-Za-z0-9])[A-Z][A-Za-z0-9]+(?:[ .][A-Z][A-Za-z0-9]+)*|\b[\w-]{2,}\.[a-z]{2,5}\b")
 _EVERY_FILE = regex.compile(r"(?:\./|/)?(?:\*\*?/)*\*\*?(?:\.\*)?")
 _STATES_SCOPE = regex.compile(r"(?i)\bappl(?:y|ies)\b.*\bto\b|^scope\b|适用")
 _EXTENSIONS = {
@@ -54,7 +56,7 @@ _EXTENSIONS = {
 
 def card_fields(rule: Rule, language: Language) -> dict[str, Any]:
     outline = Outline(rule.text)
-    name = rule.name if " " in rule.name else regex.sub(r"[-_]+", " ", rule.name)
+    name = text.one_line(rule.name if " " in rule.name else regex.sub(r"[-_]+", " ", rule.name), 100)
     titled = outline.headings and outline.headings[0].start == 0 and not rule.section
     title = text.one_line(
         regex.sub(r"^\W*\d+[.、)]\s*", "", outline.headings[0].title if titled else name) or name, 100
@@ -63,13 +65,12 @@ def card_fields(rule: Rule, language: Language) -> dict[str, Any]:
     wanted = [sentence for sentence in sentences if not _NOT_WHEN.search(sentence)]
     said = [first or second for sentence in wanted for first, second in _QUOTED.findall(sentence)]
     paths = _paths(rule, outline)
-    subjects = _distinct([_subject(title), _subject(name)])
+    subjects = _distinct([_subject(title), "" if rule.name.lower() in _SAYS_NOTHING else _subject(name)])
 
-    chosen = [*rule.terms, *subjects, *_file_names(paths), *said]
+    names = [_subject(found) for sentence in wanted for found in _NAME.findall(sentence)]
+    chosen = [*rule.terms, *subjects, *_file_names(paths), *said, *names[:_MOST_NAMES]]
     terms = _distinct([term for term in chosen if _is_term(term, language)])
-    drawn = [phrase for sentence in (title, *wanted) for phrase in _key_phrases(sentence, language)]
-    terms = _distinct(terms + drawn)[: max(_MOST_TERMS, len(terms))]
-    inner = [*(_subject(heading.title) for heading in outline.headings), *outline.code]
+    inner = [*(_subject(heading.title[:100]) for heading in outline.headings), *outline.code]
     aliases = [term for term in _distinct(terms + inner)[len(terms) :] if _is_telling(term, language)]
     return {
         "kind": rule.kind,
@@ -81,7 +82,7 @@ def card_fields(rule: Rule, language: Language) -> dict[str, Any]:
         "negative_triggers": _distinct([*_excluded(sentences)]),
         "triggers": terms,
         "aliases": {"related": aliases[:_MOST_ALIASES]} if aliases else {},
-        "topics": [word for word in _distinct([*rule.terms, *subjects]) if word not in terms],
+        "topics": [subject for subject in subjects if subject not in terms],
         "examples": [prompt for prompt in said if prompt not in terms and situations.length(prompt) > 2],
         "paths": paths,
         "recall_policy": "must" if rule.always else "should",
@@ -92,7 +93,7 @@ def _stated(sentences: list[str]) -> Iterator[str]:
     """The situations that a description names: `Use when ...`, `当...时`."""
     for sentence in sentences:
         if found := _WHEN.search(sentence):
-            for clause in regex.split(r"(?i)[,;]? (?:or|and) (?=when)", found[0].rstrip(".。")):
+            for clause in regex.split(r"(?i)(?:[,;]? (?:or|and)|[,;]) (?=when)", found[0].rstrip(".。")):
                 yield clause[0].upper() + clause[1:]
         elif found := _USE_FOR.search(sentence.rstrip(".。")):
             yield f"{found[3]}时" if found[3] else f"When asked {found[1].lower()} {found[2]}"
@@ -112,13 +113,15 @@ def _excluded(sentences: list[str]) -> Iterator[str]:
     for found in filter(None, map(_NOT_WHEN.search, sentences)):
         cases = regex.sub(r"\s*[(（][^)）]*[)）]|(?: ?[—;；]| - ).*", "", found[1] or found[2]).rstrip(".。")
         # One word would reject every prompt that has it.
-        yield from (case for case in regex.split(r", (?:or )?|[、，]", cases) if situations.length(case) > 1)
+        yield from (
+            case for case in regex.split(r", (?:or )?(?:for |when )?|[、，]", cases) if situations.length(case) > 1
+        )
 
 
 def _paths(rule: Rule, outline: Outline) -> list[str]:
     """A glob for every file says nothing of when a rule applies, and one that starts with `!` only takes files away."""
     globs = list(rule.globs)
-    if not globs and outline.paragraphs and _STATES_SCOPE.search(scope := outline.paragraphs[0]):
+    if not globs and outline.paragraphs and _STATES_SCOPE.search(scope := outline.paragraphs[0][:400]):
         globs = [span for span in outline.code if span in scope and regex.fullmatch(r"\S*[*/]\S*", span)] or [
             f"**/*.{ending}"
             for name, ending in _EXTENSIONS.items()
@@ -139,26 +142,12 @@ def _subject(title: str) -> str:
     return regex.sub(r"(?i)^(?:(?:for|and|of|the|a) )+|(?: (?:for|and|of))+$", "", " ".join(bare.split())).strip(" -/")
 
 
-def _key_phrases(sentence: str, language: Language) -> list[str]:
-    """The short stretches between function words that hold a specific word."""
-    phrases = []
-    for clause in regex.split(r"[^\w+#./' -]|\.(?!\w)", _ABOUT_RULES.sub(",", sentence)):
-        words = [word for token in regex.findall(r"\p{Han}+|[^\p{Han}\s]+", clause) for word in _words(token, language)]
-        for telling, run in groupby(words, lambda word: max(rarities(word, language).values(), default=0) >= GENERIC):
-            if telling:
-                phrases.append(regex.sub(r"(?<=\p{Han}) (?=\p{Han})", "", " ".join(run)))
-    return [phrase for phrase in phrases if _is_telling(phrase, language)]
-
-
-def _words(token: str, language: Language) -> list[str]:
-    return language.words(list(token)) if text.is_chinese(token) else [token]
-
-
 def _is_term(term: str, language: Language) -> bool:
     return 0 < situations.length(term) <= _LONGEST_TERM and not is_generic(term, language)
 
 
 def _is_telling(term: str, language: Language) -> bool:
+    """The stricter test, for a heading or a piece of code from within the rule."""
     if not regex.fullmatch(r"[\w@/.][\w@+#./: -]*", term) or not _is_term(term, language):
         return False
     found = rarities(term, language)

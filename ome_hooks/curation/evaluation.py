@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ome_hooks import hosts, injection, pipeline
+from ome_hooks import events, hosts, injection, pipeline
 from ome_hooks.curation.suite import Case
 from ome_hooks.index.cache import Cache
 from ome_hooks.index.reader import Index
@@ -28,7 +28,7 @@ class Bench:
     def shown(self, case: Case, cwd: str | None, limit: int, threshold: float) -> list[str]:
         """The ids in the frame, in its order."""
         workspace, host = self._workspace_at(cwd) if cwd else self.workspace, hosts.adapter(hosts.PLAIN)
-        if not host.read({"prompt": case.prompt}):
+        if not host.read({"prompt": case.prompt}) or events.is_maintenance(case.prompt):
             return []
         needed = threshold if case.threshold is None else case.threshold
         recall = pipeline.recall(workspace, case.prompt, limit, needed, self._indexes)

@@ -103,15 +103,17 @@ def _on_examples(workspace: Workspace, card: Card, library: Library) -> Iterator
     if not card.examples:
         message = "The card has no example prompts. A few, as people would type them, help recall most."
         yield advice("no-examples", "recall.examples", message)
+    missed = []
     for example in card.examples[:MOST_TRIED]:
         rest = card.model_copy(update={"examples": [other for other in card.examples if other != example]})
-        outcome = _tried(workspace, rest, library, example)
-        if not outcome.eligible:
-            message = (
-                f"The rest of the card would not recall {quoted(example)} ({outcome.rejection}), "
-                "so prompts like it may be missed. Add its key words as aliases."
-            )
-            yield advice("example-not-recalled", "recall.examples", message)
+        if not (outcome := _tried(workspace, rest, library, example)).eligible:
+            missed.append(f"{quoted(example)} ({outcome.rejection})")
+    if missed:
+        message = (
+            f"The rest of the card would not recall {', '.join(missed)}. "
+            "Prompts in other words may be missed too: add the key words as aliases."
+        )
+        yield advice("example-not-recalled", "recall.examples", message)
 
 
 def _tried(workspace: Workspace, card: Card, library: Library, prompt: str) -> Candidate:

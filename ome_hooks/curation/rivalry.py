@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ome_hooks import pipeline, text
+from ome_hooks import text
 from ome_hooks.curation.lint import MOST_TRIED, Advice, advice, quoted, terms_of
 from ome_hooks.curation.situations import length
 from ome_hooks.index.reader import Index
 from ome_hooks.library.card import Card
+from ome_hooks.pipeline import Recall
 from ome_hooks.recall.profile import terms
 from ome_hooks.workspace import Workspace
 
 _CROWD = 3  # cards with one term
+_CLOSE = 0.75  # of a card's score for its own example
 _MOST_RIVALS = 3  # named for one card
 
 
@@ -40,13 +42,17 @@ class Rivalry:
             yield advice("rival-card", "recall.examples", message)
 
     def _taking(self, path: str) -> dict[str, str]:
-        """The other cards that qualify for one of this card's examples, each with the first such example."""
+        """The other cards that score nearly as well on one of this card's examples, each with that example."""
         if path not in self._takers:
             takers = self._takers[path] = {}
             for example in self._cards[path].examples[:MOST_TRIED]:
-                recall = pipeline.recall(self._workspace, example, indexes=lambda: list(self._indexes))
+                recall = Recall(self._workspace, example, None, None)
+                for index in self._indexes:
+                    recall.search(index)
+                own = max((candidate.score for candidate in recall.candidates if candidate.path == path), default=0)
                 for candidate in recall.candidates:
-                    if candidate.eligible and candidate.path != path and candidate.path in self._cards:
+                    close = candidate.score >= max(recall.threshold, _CLOSE * own) and not candidate.rejection
+                    if close and candidate.path != path and candidate.path in self._cards:
                         takers.setdefault(candidate.path, example)
         return self._takers[path]
 

@@ -21,6 +21,7 @@ _RELATIVE_LINK = regex.compile(r"(?<=\]\()(?![a-zA-Z][\w+.-]*:|[/#<{$~])[^)\s#]+
 _MARKDOWN = MarkdownIt()
 #: A longer section is split at its subheadings.
 _LONGEST_SECTION = 3000
+_LONGEST_VALUE = 4000
 
 
 class RuleFile:
@@ -46,14 +47,20 @@ class RuleFile:
 
     def text(self, *keys: str) -> str:
         """The first of the keys that has a value, on one line."""
-        values = (" ".join(" ".join(self._entries.get(key.lower(), [])).split()) for key in keys)
+        values = (" ".join(" ".join(self._values(key)).split()) for key in keys)
         return next(filter(None, values), "")
 
     def items(self, *keys: str) -> list[str]:
         """The keys' values, whether written as lists or separated by commas."""
-        values = [value for key in keys for value in self._entries.get(key.lower(), [])]
+        values = [value for key in keys for value in self._values(key)]
         found = (item[0].strip(" \t\"'") for value in values for item in _ITEM.finditer(value))
         return list(dict.fromkeys(filter(None, found)))
+
+    def _values(self, key: str) -> list[str]:
+        values = self._entries.get(key.lower(), [])
+        if sum(map(len, values)) > _LONGEST_VALUE:
+            raise OmeError(f"its `{key}` is longer than {_LONGEST_VALUE:,} characters")
+        return values
 
 
 def _opens_front_matter(text: str) -> bool:

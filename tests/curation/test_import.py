@@ -244,9 +244,10 @@ def test_a_link_out_of_a_cloned_repository_is_not_followed(ome, root, home):
         ("a.mdc", "word " * 60_000, "larger than 256 KB"),
         ("AGENTS.md", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> theirs\n", "conflict markers"),
         ("x/SKILL.md", "---\nname: x\n---\nSteps.", "no `description`"),
+        ("a.mdc", f"---\nglobs: {'{' * 5000}\n---\nText.", "`globs` is longer than"),
         ("main.py", "print()", "no rule file"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_cannot_be_read_names_the_cause(ome, root, name, content, cause):
     assert cause in ome.error("import", write(name, content))

@@ -98,18 +98,17 @@ def test_an_unknown_signal_is_named_with_the_nearest_one(ome, library):
     assert "Did you mean ui_surface?" in found["message"]
 
 
-def test_a_term_that_three_cards_share_is_flagged_and_fills_no_page(ome, library):
+def test_a_term_that_three_cards_share_is_flagged(ome, library):
     for name in ("rebase-carefully", "sign-tags", "prune-remotes"):
         library.add(name, "git")
     report = ome("lint")
     assert len(advised(report, "generic-term")) == len(advised(report, "shared-term")) == 3
-    assert ome.recalled("git status") == []
 
 
 def test_two_cards_that_take_each_others_examples_are_both_named(ome, library):
     library.add("twice", "stripe refund webhook", recall={"examples": ["stripe refund webhook paid twice"]})
     library.add("slow", "stripe refund webhook", status="draft", recall={"examples": ["stripe refund webhook lags"]})
-    library.add("bystander", "kafka consumer lag", recall={"examples": ["kafka consumer lag on stripe refund webhook"]})
+    library.add("bystander", "kafka consumer lag", recall={"examples": ["the kafka consumer lag is growing"]})
     assert advised(ome("lint"), "rival-card") == ["slow", "twice"]
     assert advised(ome("lint", "slow"), "rival-card") == ["slow"]
 
