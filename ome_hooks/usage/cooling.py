@@ -7,6 +7,7 @@ other line, so the table's length hardly matters.
 from __future__ import annotations
 
 import json
+import os
 import time
 
 from ome_hooks import usage
@@ -78,11 +79,13 @@ class Table:
 
 def rewrite(data_dir: str, db: sqlite3.Connection, cards: Collection[str] | None) -> None:
     """Bring these cards' lines up to date, or those of all. The caller holds the rollup's write lock."""
-    old = usage.cooling_table(data_dir)
+    path, old = usage.path(data_dir, usage.COOLING), usage.cooling_table(data_dir)
     if (version := old[:20].partition(b"}")[0].removeprefix(b'{"v":')).isdigit() and int(version) > VERSION:
-        raise OmeError(f"{usage.path(data_dir, usage.COOLING)} was written by a newer ome. Upgrade ome.")
+        raise OmeError(f"{path} was written by a newer ome. Upgrade ome.")
+    # An empty file says that no card is cooled. A missing or damaged one says nothing.
+    intact = old.startswith(_HEADER) if old else os.path.exists(path)
     lines = {} if cards is None else Table(old).lines()
-    if cards is None or not old.startswith(_HEADER):
+    if cards is None or not intact:
         cards = [card for (card,) in db.execute("SELECT card FROM heat UNION SELECT card FROM muted")]
     now = time.time()
     for card in cards:
@@ -91,8 +94,8 @@ def rewrite(data_dir: str, db: sqlite3.Connection, cards: Collection[str] | None
         if (points := _points(db, card, now)) or muted:
             lines[_opening(card)] = json.dumps([card, {"at": int(now), "muted": muted, "points": points}]).encode()
     new = b"\n".join([_HEADER, *lines.values(), b""]) if lines else b""
-    if new != old:
-        write_atomic(usage.path(data_dir, usage.COOLING), new, 0o600)
+    if new != old or not intact:
+        write_atomic(path, new, 0o600)
 
 
 def _points(db: sqlite3.Connection, card: str, now: float) -> dict[int, dict[str, float]]:

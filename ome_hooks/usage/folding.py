@@ -120,7 +120,7 @@ class _Folding:
                     budget -= self._read(name, tally, budget)
             tally.save()
             # Before the commit, while we hold the lock. Killed in between, the next folding writes the same again.
-            if self.on_disk and (tally.touched or tally.new_speaker):
+            if self.on_disk:
                 cooling.rewrite(self.data_dir, self.db, None if tally.new_speaker else tally.touched)
         return budget <= 0
 

@@ -126,6 +126,14 @@ def test_a_damaged_rollup_is_set_aside_and_built_again_with_its_mutes(ome, libra
     assert "rollup.damaged.db" in ome("stats")["warnings"][0]
 
 
+def test_a_deleted_cooling_table_is_derived_again(ome, library, write_journal, counts):
+    library.add("refunds", "stripe refund webhook")
+    ome("govern", "mute", "refunds")
+    (library.root / "usage" / "cooling.jsonl").unlink()
+    write_journal(SHOWN)
+    assert counts("refunds")["state"] == "muted"
+
+
 def test_a_damaged_cooling_table_stops_no_recall(hook, library):
     library.add("refunds", "stripe refund webhook")
     (library.root / "usage").mkdir()
