@@ -34,10 +34,15 @@ def stats(workspace: Workspace, days: int | None = None, provider: str | None = 
     )
 
 
-def overview(workspace: Workspace, days: int | None = None, provider: str | None = None) -> Json:
-    """The totals, the same under `byHost` and `byProject`, and `daily`, which has a row for every day."""
+def overview(
+    workspace: Workspace, days: int | None = None, provider: str | None = None, project: str | None = None
+) -> Json:
+    """The totals, the same under `byHost` and `byProject`, and `daily`, which has a row for every day.
+
+    `project` is a project's key, or "" for what happened outside any.
+    """
     _check(days, provider)
-    return ledger.read(workspace.data_dir, lambda book: _overview(book, days, provider), days, provider)
+    return ledger.read(workspace.data_dir, lambda book: _overview(book, days, provider), days, provider, project)
 
 
 def cards(workspace: Workspace, days: int | None = None, provider: str | None = None) -> list[Json]:
@@ -55,7 +60,7 @@ def card_usage(workspace: Workspace, card_id: str, scope: str | None = None) -> 
 
     def look(book: Ledger) -> Json:
         state = state_of(book, key, digest) if card.status == "active" else card.status
-        return _row(key, book.sums("cards", "card", key).get(key, _UNUSED), state) | {
+        return card_row(key, book.sums("cards", "card", key).get(key, _UNUSED), state) | {
             "terms": [{"term": term} | counts for term, counts in book.sources(key, "term").items()],
             "projects": [{"project": name or None} | counts for name, counts in book.sources(key, "project").items()],
             "ratings": [
@@ -134,11 +139,11 @@ def _cards(workspace: Workspace, book: Ledger) -> list[Json]:
     for key in counted.keys() - states.keys():
         # Another project's cards cannot be seen from here.
         states[key] = "inactive" if key.rpartition("/")[0] in here else state_of(book, key, None)
-    rows = [_row(key, counted.get(key, _UNUSED), states[key]) for key in sorted(states)]
+    rows = [card_row(key, counted.get(key, _UNUSED), states[key]) for key in sorted(states)]
     return sorted(rows, key=lambda row: -row["recalls"])
 
 
-def _row(key: str, counts: Counts, state: str) -> Json:
+def card_row(key: str, counts: Counts, state: str) -> Json:
     library, _, card_id = key.rpartition("/")
     recalls, helpful, traced = counts["recalls"], counts["helpful"], counts["traced"]
     rated = helpful + counts["notHelpful"]

@@ -18,8 +18,10 @@ Counts = dict[str, int]
 
 
 class Ledger:
-    def __init__(self, data_dir: str, db: sqlite3.Connection, days: int | None, host: str | None) -> None:
-        self._data_dir, self._db, self._host = data_dir, db, host
+    def __init__(
+        self, data_dir: str, db: sqlite3.Connection, days: int | None, host: str | None, project: str | None
+    ) -> None:
+        self._data_dir, self._db, self._host, self._project = data_dir, db, host, project
         self.cooling = cooling.Table(usage.cooling_table(data_dir))
         self.today = int(time.time() // usage.DAY)
         (earliest,) = db.execute("SELECT min(day) FROM activity WHERE day > ?", [ALL_TIME]).fetchone()
@@ -68,17 +70,24 @@ class Ledger:
 
     def _window(self, daily: bool = False, card: str | None = None) -> tuple[str, list[object]]:
         terms = {"day = ?": ALL_TIME} if self._whole and not daily else {"day >= ?": self.first_day}
-        chosen = {term: value for term, value in {"host = ?": self._host, "card = ?": card}.items() if value}
+        wanted = {"host = ?": self._host, "project = ?": self._project, "card = ?": card}
+        chosen = {term: value for term, value in wanted.items() if value is not None}
         return " AND ".join([*terms, *chosen]), [*terms.values(), *chosen.values()]
 
 
-def read(data_dir: str, look: Callable[[Ledger], T], days: int | None = None, host: str | None = None) -> T:
-    """Run `look` on counts that are up to date, and that stand still meanwhile."""
+def read(
+    data_dir: str,
+    look: Callable[[Ledger], T],
+    days: int | None = None,
+    host: str | None = None,
+    project: str | None = None,
+) -> T:
+    """Run `look` on counts that are up to date, and that stand still meanwhile. Cards have no sums by `project`."""
 
     def attempt() -> T:
         with closing(folding.folded(data_dir)) as db:
             db.execute("BEGIN")
-            return look(Ledger(data_dir, db, days, host))
+            return look(Ledger(data_dir, db, days, host, project))
 
     try:
         return attempt()

@@ -21,6 +21,7 @@ def test_figures_are_split_by_host_project_and_day(ome, write_journal):
     assert {host: row["abstentionRate"] for host, row in found["byHost"].items()} == {"claude": 1, "codex": 0.25}
     assert {row["project"]: row["prompts"] for row in found["byProject"]} == {None: 3, "a": 2}
     assert [(day["prompts"], day["shown"]) for day in found["daily"]] == [(2, 1), (0, 0), (3, 0)]
+    assert [statistics.overview(Workspace(), project=key)["prompts"] for key in ("a", "", "b")] == [2, 3, 0]
 
 
 def test_days_and_provider_narrow_the_counts(ome, write_journal, counts):
