@@ -62,7 +62,7 @@ class Workspace:
 
     @cached_property
     def language(self) -> Language:
-        return open_language(self.cache)
+        return open_language(self.cache, self.settings)
 
     @cached_property
     def settings(self) -> dict[str, Any]:

@@ -1,10 +1,26 @@
 """Building ahead of time what the next prompt would otherwise have to."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 from ome_hooks.api.cards import warnings
+from ome_hooks.files import write_json
+from ome_hooks.index.lexicon import related_words_file
 from ome_hooks.workspace import Workspace
+
+
+def set_semantic(workspace: Workspace, enabled: bool, progress: Callable[[int, int], None]) -> None:
+    """Switch semantic matching; the setting changes only once the related words are there."""
+    from ome_hooks.api import config
+    from ome_hooks.index import semantic, vocabulary
+
+    model = workspace.settings["recall.semantic.model"]
+    path = related_words_file(workspace.cache, model)
+    if enabled and not os.path.exists(path):
+        write_json(path, semantic.related_words(model, vocabulary.words_to_embed(), progress))
+    if enabled != workspace.settings["recall.semantic.enabled"]:
+        config.store(workspace.data_dir, "recall.semantic.enabled", enabled)
 
 
 def build(workspace: Workspace, progress: Callable[[int, int], None] | None = None) -> dict[str, Any]:
@@ -14,6 +30,7 @@ def build(workspace: Workspace, progress: Callable[[int, int], None] | None = No
     return {
         "ok": True,
         "cache": workspace.cache.folder,
+        "semantic": workspace.settings["recall.semantic.enabled"],
         "cards": sum(index.count for index in opened),
         "warnings": warnings(workspace, opened),
     }

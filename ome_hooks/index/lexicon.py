@@ -7,22 +7,33 @@ import marshal
 import os
 import sqlite3
 
+from ome_hooks.files import stamp
 from ome_hooks.index.cache import DAMAGE, Cache
 from ome_hooks.recall.language import Language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ome_hooks.recall.language import Entry
 
 
-def open_language(cache: Cache) -> Language:
-    path = os.path.join(cache.folder, "lexicon.db")
+def open_language(cache: Cache, settings: dict[str, Any]) -> Language:
+    """With semantic matching on and its words found, the lexicon is one that has them merged in."""
+    related = related_words_file(cache, settings["recall.semantic.model"])
+    found = stamp(related) if settings["recall.semantic.enabled"] else None
+    path = cache.path_for(f"{related}{found}", ".db") if found else os.path.join(cache.folder, "lexicon.db")
     try:
         return language_of(cache.connect(path, "immutable=1"))
     except DAMAGE:
         from ome_hooks.index.lexicon_builder import build_lexicon
 
-        return build_lexicon(cache, path)
+        return build_lexicon(cache, path, related if found else None)
+
+
+def related_words_file(cache: Cache, model: str) -> str:
+    """Beside the compiled folders, since it takes minutes to make and an upgrade does not outdate it."""
+    return os.path.join(os.path.dirname(cache.folder), os.path.basename(cache.path_for(model, ".related.json")))
 
 
 def language_of(db: sqlite3.Connection) -> Language:

@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ome_hooks.errors import OmeError
+from ome_hooks.files import read_json
 from ome_hooks.index import vocabulary
 from ome_hooks.index.cache import DAMAGE, Cache
 from ome_hooks.index.lexicon import language_of
@@ -20,7 +22,7 @@ from ome_hooks.recall.signal_file import flat_phrases, parse_signals
 _UNUSED_FOR = 14 * 86400
 
 
-def build_lexicon(cache: Cache, path: str) -> Language:
+def build_lexicon(cache: Cache, path: str, related_file: str | None) -> Language:
     with building(cache, path) as locked:
         with suppress(*DAMAGE):  # whoever held the lock may have built it
             return language_of(cache.connect(path, "immutable=1"))
@@ -28,12 +30,20 @@ def build_lexicon(cache: Cache, path: str) -> Language:
         db = sqlite3.connect(":memory:")
         db.execute("CREATE TABLE words (word TEXT PRIMARY KEY, zipf, rarity, related, subjects) WITHOUT ROWID")
         db.execute("CREATE TABLE data (value BLOB)")
-        db.executemany("INSERT INTO words VALUES (?, ?, ?, ?, ?)", vocabulary.rows())
+        db.executemany("INSERT INTO words VALUES (?, ?, ?, ?, ?)", vocabulary.rows(_related(cache, related_file)))
         db.execute("INSERT INTO data VALUES (?)", [marshal.dumps(_data())])
         db.commit()
         if locked and cache.try_to_write(path, db.serialize()):
             _drop_other_installations(Path(cache.folder))
         return language_of(db)
+
+
+def _related(cache: Cache, path: str | None) -> dict[str, list[str]]:
+    try:
+        return dict(read_json(path)) if path else {}
+    except (OSError, OmeError, *DAMAGE):
+        cache.discard(path or "")
+        return {}
 
 
 def _data() -> dict[str, Any]:

@@ -26,8 +26,8 @@ def data_file(name: str) -> str:
     return Path(PACKAGE, "recall", "data", name).read_text(encoding="utf-8")
 
 
-def rows() -> list[tuple[str, float, float, str, bytes]]:
-    """Each word with its `language.Entry`."""
+def rows(alike: dict[str, list[str]]) -> list[tuple[str, float, float, str, bytes]]:
+    """Each word with its `language.Entry`. `alike` has an embedding model's related words, as they are spelled."""
     zipfs = _english() | _chinese()
     lists = tomllib.loads(data_file("words.toml"))
     ceilings = {"".join(_units(word)): ceiling for name, ceiling in _CEILINGS.items() for word in lists[name].split()}
@@ -46,6 +46,10 @@ def rows() -> list[tuple[str, float, float, str, bytes]]:
         return list(filter(language.rarity, language.words(phrase)))
 
     related, subjects = _related(concepts, words_of), _memberships(areas, words_of)
+    for spelled, others in alike.items():
+        word = "".join(_units(spelled))
+        if ceilings.get(word, 1) > _CEILINGS["generic"]:
+            related[word] |= dict.fromkeys("".join(_units(other)) for other in others)
     language.fetch(extra := (related.keys() | subjects.keys()) - {""})
     for word in extra:
         zipf = zipfs.get(word, _NEVER_SPLIT_OFF)
@@ -62,6 +66,14 @@ def frequent_words(language: str) -> list[tuple[str, float]]:
     native = str.isascii if language == "en" else lambda word: text.is_chinese(min(word))
     zipfs = [(word, 9 - at / 100) for at, words in enumerate(buckets) for word in words]
     return [(word, zipf) for word, zipf in zipfs if word.isalpha() and native(word)]
+
+
+def words_to_embed() -> list[str]:
+    """One spelling of each word that is neither too common to tell anything nor too rare for a model to know."""
+    frequent = [word for code in ("en", "zh") for word, zipf in frequent_words(code) if 3.0 <= zipf <= 5.3]
+    entries = [entry.strip() for line in _lines("glossary.txt") for entry in line.split("|")]
+    spellings = {text.stem(word): word for word in reversed(frequent + entries) if len(word) > 1 and word.isalpha()}
+    return sorted(spellings.values())
 
 
 def _english() -> dict[str, float]:

@@ -1,3 +1,5 @@
+from typing import Annotated
+
 import typer
 
 from ome_hooks.api import indexing
@@ -7,8 +9,16 @@ app = typer.Typer()
 
 
 @app.command()
-def index() -> None:
+def index(
+    semantic: Annotated[
+        bool | None, typer.Option("--semantic/--no-semantic", help="Switch matching by related words on or off.")
+    ] = None,
+) -> None:
     """Compile the cards now, so that the next prompt need not."""
+    workspace = door.workspace()
+    if semantic is not None or workspace.settings["recall.semantic.enabled"]:
+        with door.progress("Finding related words") as report:
+            indexing.set_semantic(workspace, semantic is not False, report)
     with door.progress("Compiling cards") as report:
         built = indexing.build(door.workspace(), report)
     door.emit(built, "\n".join([f"{built['cards']} active cards are indexed.", *built["warnings"]]))
