@@ -34,16 +34,16 @@ FOLDS = 5
 THRESHOLD = 40
 #: These may only lower a score, and all other features only raise it.
 AGAINST = {"long_prompt", "card_words", "card_terms", "ignore_when", "near_miss", "explain_only"}
-AGAINST |= {"other_area", "stock_words", "topic_words"}
+AGAINST |= {"card_examples", "other_area", "stock_words", "topic_words"}
 RIDGE = 0.3
 #: The suites have few tasks buried in long prompts, and a fit that counts each once learns to give up on them.
 BURIED = 3
 #: Fitted log odds are flattened by this, so that scores spread over the scale.
 SPREAD = 0.5
 #: A wrong card costs more than a missed one: the cut maximises F-beta with this beta.
-BETA = 0.7
-CUTS = (-1.1, -1.0, -0.9, -0.8, -0.7)
-GAPS = (1, 2, 3, 4)
+BETA = 0.6
+CUTS = (-0.9, -0.8, -0.7, -0.6, -0.5)
+GAPS = (2, 3, 4)
 
 
 class Trial(NamedTuple):
@@ -70,8 +70,9 @@ def run_suites(names: tuple[str, ...], scratch: Path) -> list[Trial]:
             for card in cards:
                 (active / f"{card['id']}.md").write_text(card_markdown(card), encoding="utf-8")
             workspace = Workspace(active.parents[1], scratch)
-            for case in labelled.cases(name):
-                trials.append(Trial(f"{name} {variant}", case, pipeline.recall(workspace, case["prompt"])))
+            for label, cases in labelled.cases(name).items():
+                suite = f"{name} {variant} {label}".removesuffix(" cases")
+                trials += [Trial(suite, case, pipeline.recall(workspace, case["prompt"])) for case in cases]
     return trials
 
 
@@ -148,12 +149,12 @@ def merit(counts: dict[str, dict[str, Counter[str]]]) -> float:
 
 
 def report(heading: str, counts: dict[str, dict[str, Counter[str]]]) -> None:
-    print(f"{heading:26}    F1  precision  recall  long recall  noisy unrelated and chatter")
+    print(f"{heading:30}    F1  precision  recall  long recall  noisy unrelated and chatter")
     for suite, by_tag in counts.items():
         total, idle = figures(by_tag["all"]), by_tag["unrelated"] + by_tag["chatter"]
         long = figures(by_tag["long"])["recall"]
         print(
-            f"{suite:26} {total['f1']:.3f}  {total['precision']:9.3f}  {total['recall']:6.3f}  {long or '-':>11}"
+            f"{suite:30} {total['f1']:.3f}  {total['precision']:9.3f}  {total['recall']:6.3f}  {long or '-':>11}"
             f"  {idle['noisy_negatives']} of {idle['negatives']}"
         )
 

@@ -20,8 +20,10 @@ def variants(name: str) -> dict[str, list[Json]]:
     return {"plain": plain, "examples": [card | {"recall": card["recall"] | added[card["id"]]} for card in plain]}
 
 
-def cases(name: str) -> list[Json]:
-    return _read(name, "cases.json")["cases"]
+def cases(name: str) -> dict[str, list[Json]]:
+    """The suite's prompts, under the labels `cases` and, for terse ones, `short`."""
+    present = [label for label in ("cases", "short") if (FOLDER / name / f"{label}.json").exists()]
+    return {label: _read(name, f"{label}.json")["cases"] for label in present}
 
 
 def _read(name: str, file: str) -> Any:

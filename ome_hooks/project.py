@@ -46,7 +46,8 @@ class Project:
                 self.key, self.source = remote_key(remote), "git"
         if self.main_root and not self.key:
             digest = zlib.crc32(os.fsencode(self.main_root))
-            self.key, self.source = f"{os.path.basename(self.main_root)}-{digest:08x}", "path"
+            name = os.fsencode(os.path.basename(self.main_root)).decode(errors="replace")  # whatever the locale
+            self.key, self.source = f"{name}-{digest:08x}", "path"
 
     @property
     def module_path(self) -> str | None:

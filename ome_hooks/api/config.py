@@ -6,6 +6,7 @@ from typing import Any
 from filelock import FileLock
 
 from ome_hooks import locations, settings
+from ome_hooks.context.request import Assembly
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.files import make_untracked, parse_json
 from ome_hooks.workspace import Workspace
@@ -36,6 +37,8 @@ def change(workspace: Workspace, key: str, typed: str, write: bool) -> dict[str,
             point_to(new)
     else:
         new = settings.checked(key, parse_json(typed.encode(), key) if key == "context.assembly" else typed)
+        if key == "context.assembly" and new is not None:
+            Assembly.parse(new, key)
         previous = settings.value_in(settings.stored(workspace.data_dir), key)
         if write:
             store(workspace.data_dir, key, new)

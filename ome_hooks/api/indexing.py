@@ -7,7 +7,7 @@ from typing import Any
 from ome_hooks.api.cards import warnings
 from ome_hooks.files import write_json
 from ome_hooks.index.lexicon import related_words_file
-from ome_hooks.workspace import Workspace
+from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
 
 def set_semantic(workspace: Workspace, enabled: bool, progress: Callable[[int, int], None]) -> None:
@@ -27,10 +27,11 @@ def build(workspace: Workspace, progress: Callable[[int, int], None] | None = No
     workspace.cache.progress = progress
     _ = workspace.settings, workspace.language
     opened = [index for library in workspace.libraries if (index := workspace.index(library))]
+    records = [workspace.records(library, family) for library in workspace.libraries for family in RECORD_FOLDERS]
     return {
         "ok": True,
         "cache": workspace.cache.folder,
         "semantic": workspace.settings["recall.semantic.enabled"],
         "cards": sum(index.count for index in opened),
-        "warnings": warnings(workspace, opened),
+        "warnings": warnings(workspace, opened + list(filter(None, records))),
     }

@@ -155,8 +155,7 @@ class _Update:
         if place not in STATUSES or card.status == place:
             return None
         warning = f"its status is {card.status} but it lies in {place}/, so it is not recalled; make the two agree"
-        if place != "active":
-            card.status = "draft" if place == "draft" else "archived"
+        card.status = card.status_in(place)  # type: ignore[assignment]
         return warning
 
     def _tags(self, card: Card) -> list[tuple[Any, ...]]:

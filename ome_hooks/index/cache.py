@@ -27,7 +27,8 @@ PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _COMPILERS = (
     "text.py",
     "settings.py",
-    "library/card.py",
+    *(f"library/{name}.py" for name in ("card", "presenting", "records", "scopes")),
+    "context/request.py",
     "recall/profile.py",
     "index/builder.py",
     "index/vocabulary.py",

@@ -34,8 +34,10 @@ def rows(alike: dict[str, list[str]]) -> list[tuple[str, float, float, str, byte
     concepts = [_phrases(line) for line in _lines("glossary.txt")]
     areas = _areas()
     listed = [phrase for group in concepts + [subject for area in areas for subject in area] for phrase in group]
-    for word in [*ceilings, *map("".join, listed)]:
-        if word in ceilings or _is_dictionary_word(word, zipfs):
+    for word in [*ceilings, *sorted(map("".join, listed), key=len)]:
+        # `加索引` must not hide `索引`.
+        hides_a_word = word not in zipfs and len(word) > 2 and (word[1:] in zipfs or word[:-1] in zipfs)
+        if word in ceilings or (_is_dictionary_word(word, zipfs) and not hides_a_word):
             zipfs[word] = max(zipfs.get(word, 0), _LISTED_ZIPF if text.is_chinese(word) else 0)
 
     entries = {word: (zipf, _rarity(word, zipf, ceilings), "", b"") for word, zipf in zipfs.items()}

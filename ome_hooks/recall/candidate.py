@@ -34,6 +34,7 @@ class Candidate:
         self.strong_anchor = False
         #: Recalled by a narrow signal, which no other card's words can explain away.
         self.promised = False
+        self.in_long_prompt = False
         self.reasons: list[Reason] = []
         #: What each place in the prompt contributed, to tell whether two cards answer the same words.
         self.places: dict[int, float] = {}

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _TERM_FIELDS = ("triggers", "aliases")
 #: A term at least this rare can identify a card; `git` or `export` cannot.
 SPECIFIC = 0.5
+# The suites have no smaller cards, so the weights say nothing of them.
+_FEWEST_WORDS, _FEWEST_TERMS = 15, 2
 _FOREIGN_AREA = 0.15  # a card's outline has less than this of an area that it is not about
 
 
@@ -84,7 +86,7 @@ class Evidence:
             "elsewhere": log1p(max(everywhere - overlap, 0)),
             # A long prompt or a wordy card meets more words by chance.
             "long_prompt": log(max(len(words) / PASSAGE, 1)),
-            "card_words": log1p(len(about)),
+            "card_words": log1p(max(len(about), _FEWEST_WORDS)),
         }
 
     def _of_phrases(self) -> dict[str, float]:
@@ -109,7 +111,10 @@ class Evidence:
         closeness_of = {field: closeness for field, (closeness, _) in self.closest.items()}.get
         return {
             "terms": log1p(len(term_places)),
-            "card_terms": log1p(term_count),
+            "card_terms": log1p(max(term_count, _FEWEST_TERMS)),
+            # A card with examples has said how it is asked for, so a prompt unlike them all counts against it.
+            "card_examples": min([field for field, *_ in self._profile["phrases"]].count("examples") / 5, 1),
+            "focus": self.focus,
             "situation": closeness_of("situations", 0),
             "example": closeness_of("examples", 0),
             "ignore_when": closeness_of("negativeTriggers", 0),

@@ -15,8 +15,8 @@ _CLAUSE_ENDS = (*text.BREAKS, "and", "then", "also", "再")
 
 
 class Passage:
-    def __init__(self, words: list[str], rarities: list[float], language: Language) -> None:
-        self.subjects, self.areas = subjects_of(dict(zip(words, rarities, strict=True)).items(), language)
+    def __init__(self, words: list[tuple[str, float]], language: Language) -> None:
+        self.subjects, self.areas = subjects_of(dict(words).items(), language)
         self.subject_length = hypot(*self.subjects.values()) or 1
 
 
@@ -35,6 +35,8 @@ class Reading:
         #: The place in `words` that each unit belongs to or precedes.
         self._places: list[int] = []
 
+        #: The words again, each with its rarity, or next to none if the writer rules it out.
+        self._meant: list[tuple[str, float]] = []
         self._language = language
         self._passages: dict[int, Passage] = {}
 
@@ -47,13 +49,12 @@ class Reading:
                     self._note(spelling, start, self._strength["compound"], entry[2])
             elif end - start == 2 and spelling.isascii() and self._places[start] < len(self.words):
                 self._note(spelling, start, self._strength["compound"])
-        whole = self.passage(0) if len(self.words) <= PASSAGE else Passage(self.words, self.rarities, language)
+        whole = self.passage(0) if len(self.words) <= PASSAGE else Passage(self._meant, language)
         self.areas = outline(whole.areas, len(whole.areas))
 
     def passage(self, first: int) -> Passage:
         if first not in self._passages:
-            stretch = slice(first, first + PASSAGE)
-            self._passages[first] = Passage(self.words[stretch], self.rarities[stretch], self._language)
+            self._passages[first] = Passage(self._meant[first : first + PASSAGE], self._language)
         return self._passages[first]
 
     def clause(self, start: int, end: int) -> range:
@@ -79,6 +80,7 @@ class Reading:
             self.words.append(word)
             self.starts.append(start)
             self.rarities.append(rarity)
+            self._meant.append((word, rarity * (self._strength["excluded"] if start in self.wording.excluded else 1)))
             entry = language.entry(word)
             self._note(word, start, 1.0, entry[2] if entry else "")
             if chinese:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import exp, log
 
 from ome_hooks.recall.evidence import SPECIFIC, Evidence
+from ome_hooks.recall.reading import PASSAGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dic
     candidate.score = candidate.post_selection_score = round(100 / (1 + exp(-max(odds, -30))), 2)
     candidate.places = evidence.places
     candidate.promised = narrow
+    candidate.in_long_prompt = len(reading.words) > 2 * PASSAGE
     candidate.strong_anchor = narrow or any(exact and mass >= SPECIFIC for mass, _, _, exact in evidence.terms)
     candidate.families = _families(evidence) + ["signals"] * bool(supporting)
     candidate.rejection = closed_gate(profile, reading, signals)
@@ -94,12 +96,14 @@ def closed_gate(profile: Profile, reading: Reading, signals: Signals) -> str | N
 def _families(evidence: Evidence) -> list[str]:
     fields = {field for _, field, _, _ in evidence.terms}
     fields.update(field for field, (closeness, _) in evidence.closest.items() if closeness)
+    several = len(evidence.places) > 1
     found = {
         "triggers": "triggers" in fields or "situations" in fields,
         "aliases": "aliases" in fields or "examples" in fields,
         "title": "title" in fields,
-        "topics": evidence.features["topic_words"] > 0 or evidence.features["same_subject"] >= 0.3,
-        "lexical": len(evidence.places) > 1,
+        # One word is one piece of evidence, in however many fields it stands.
+        "topics": several and (evidence.features["topic_words"] > 0 or evidence.features["same_subject"] >= 0.3),
+        "lexical": several,
     }
     return [family for family, present in found.items() if present]
 

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 _FUSION_OFFSET = 60  # the usual constant of reciprocal rank fusion
 _BM25_K, _BM25_B = 1.2, 0.75
+_MOSTLY = 0.35  # a rival that explains less of a card's words answers another task
+_IN_PASSING = 0.3  # a long prompt mentions much in passing, so there any better card counts this much
 _ALIKE = 0.7  # cosine of two cards' words
 _SAME_LESSON = 0.4  # share of summary and rule words that two cards have in common
 
@@ -105,12 +107,13 @@ def alike(one: Profile, other: Profile) -> bool:
 
 
 def _apply_gap(candidate: Candidate, rivals: list[Candidate], gap: float) -> None:
-    """A better card explains the words that both matched. A card that answers other words loses nothing."""
+    """A better card explains the words that both matched. One that answers another task loses nothing."""
     own = sum(candidate.places.values()) or 1
 
     def points(rival: Candidate) -> float:
         explained = sum([min(gain, rival.places.get(at, 0)) for at, gain in candidate.places.items()]) / own
-        return gap * explained * (rival.score - candidate.score)
+        share = explained if explained > _MOSTLY else _IN_PASSING * candidate.in_long_prompt
+        return gap * share * (rival.score - candidate.score)
 
     rival = max(rivals, key=points)
     if points(rival) >= 0.5:
