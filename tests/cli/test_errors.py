@@ -1,0 +1,27 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["nope"], "No such command"),
+        (["match"], "Give either a prompt"),
+        (["match", "x", "--limit", "0"], "--limit"),
+        (["match", "x", "--cwd", "missing"], "not a folder"),
+        (["match", "--request", "missing.json"], "missing.json"),
+        (["experience", "show", "kesy"], "Did you mean keys"),
+        (["experience", "show", "keys", "--section", "x"], "summary, rule"),
+        (["experience", "list", "--scope", "project"], "no project"),
+        (["experience", "list", "--format", "xml"], "--format"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_the_cause(ome, library, arguments, cause):
+    library.add("keys", "rotate the signing key")
+    assert cause in ome.error(*arguments)
+    status, out, err = ome.run(*arguments)
+    assert (status, out, err.count("\n")) == (1, "", 1)
+
+
+def test_a_card_cannot_steer_the_terminal(ome, library):
+    library.add("keys", "rotate the signing key", rule="\x1b[2JRotate it.")
+    assert "\x1b" not in ome.text("experience", "show", "keys")

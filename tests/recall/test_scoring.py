@@ -1,0 +1,104 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import labelled
+from benchmarks.hookbench import card_markdown
+
+REFUNDS = "refund-webhook-idempotency"
+INDEXES = "postgres-index-concurrently"
+
+
+def rows(ome, prompt, *flags):
+    return {row["id"]: row for row in ome("match", prompt, "--explain", *flags)["diagnostics"]["candidates"]}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"),
+    [
+        ("为什么 stripe 退款 webhook 会插入两行？", [REFUNDS]),
+        ("ｓｔｒｉｐｅ退款ｗｅｂｈｏｏｋ重复了", [REFUNDS]),
+        ("our webhooks for refunds keep inserting duplicates", [REFUNDS]),
+        ("线上订单表查询很慢，给 customer_id 加个索引", [INDEXES]),
+        ("add a postgres index on orders, then fix the refund webhook", [INDEXES, REFUNDS]),
+        ("add a postgres index on orders, but don't touch the refund webhook", [INDEXES]),
+        ("给 postgres 大表加索引，不要动退款 webhook", [INDEXES]),
+        ("add an index.ts that re-exports the components", []),
+        ("thanks, go on", []),
+        ("", []),
+    ],
+)
+def test_prompts_recall_the_cards_that_apply(ome, library, prompt, expected):
+    library.add_examples()
+    assert sorted(ome.recalled(prompt or " ")) == expected
+
+
+def test_a_task_is_found_before_or_after_a_pasted_log(ome, library):
+    library.add_examples()
+    log = "".join(f"12:00:{n % 60:02} INFO worker {n} heartbeat ok\n" for n in range(30_000))
+    task = "the stripe refund webhook inserted a duplicate row, fix it\n"
+    assert ome.recalled(log + task) == ome.recalled(task + log) == [REFUNDS]
+
+
+@pytest.mark.parametrize(("term", "prompt"), [("用户身份", "校验用户身份失败"), ("退款", "退款失败了")])
+def test_a_chinese_term_is_found_inside_a_sentence(ome, library, term, prompt):
+    library.add("card", term)
+    assert ome.recalled(prompt) == ["card"]
+
+
+def test_a_term_is_found_inside_an_identifier(ome, library):
+    library.add("duplicate-key", "duplicate key")
+    assert ome.recalled("DuplicateKeyException again") == ["duplicate-key"]
+
+
+def test_a_generic_term_cannot_carry_a_card(ome, library):
+    for name in ("rebase-care", "stash-care", "tag-care"):
+        library.add(name, "git")
+    assert ome.recalled("git status") == []
+
+
+def test_an_ignore_when_phrase_rejects(ome, library):
+    library.add("keys", "rotate the signing key", criteria={"ignore_when": ["in the sandbox"]})
+    row = rows(ome, "rotate the signing key in the sandbox")["keys"]
+    assert row["rejectionReason"] == "negativeTriggers:in the sandbox"
+
+
+def test_examples_raise_a_score_and_near_misses_lower_it(ome, library):
+    prompt, scores = "the invoice totals drift by a cent in the ledger export", []
+    for added in ({"near_misses": [prompt]}, {}, {"examples": [prompt]}):
+        library.add("money", "invoice", "ledger", recall=added)
+        scores.append(rows(ome, prompt)["money"]["score"])
+    assert scores[0] < scores[1] < scores[2]
+
+
+def test_a_card_that_is_switched_off_is_never_recalled(ome, library):
+    library.add("keys", "rotate the signing key", recall={"policy": "off"})
+    assert ome.recalled("rotate the signing key") == []
+
+
+@pytest.mark.parametrize("weight", ["w_exact", "w_glossary_semantic", "w_lexical"])
+def test_each_weight_scales_its_channel(ome, library, weight):
+    library.add("limits", "rate limit", "webhook", summary="Throttle the retries of a delivery.")
+    prompt = "webhook 重试太多，加个限流"
+    calibrated = rows(ome, prompt)["limits"]["score"]
+    ome("config", "set", f"recall.weights.{weight}", "0")
+    assert rows(ome, prompt)["limits"]["score"] < calibrated
+
+
+CARDS = labelled.variants("web-team")["examples"]
+CASES = [case for case in labelled.cases("web-team")["cases"] if case["expectedCards"]]
+
+
+@settings(max_examples=20)
+@given(st.sampled_from(CASES), st.lists(st.sampled_from(CARDS), min_size=1, max_size=40))
+def test_adding_cards_never_changes_a_score(ome, library, case, others):
+    for path in library.root.glob("experiences/active/*"):
+        path.unlink()
+    for card in CARDS:
+        if card["id"] in case["expectedCards"]:
+            library.write(f"{card['id']}.md", card_markdown(card))
+    alone = {name: row["score"] for name, row in rows(ome, case["prompt"]).items()}
+    for card in others:
+        library.write(f"{card['id']}.md", card_markdown(card))
+    among_others = rows(ome, case["prompt"], "--limit", "30")
+    assert {name: among_others[name]["score"] for name in alone} == alone
