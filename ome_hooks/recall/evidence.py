@@ -96,13 +96,14 @@ class Evidence:
         for field, entry, flat, words, mass in self._profile["phrases"]:
             if field in _TERM_FIELDS:
                 term_count += 1
-                exact = flat in wording.flat and wording.affirms(flat)
+                names_error = len(words) > 1 and flat in self._reading.error_names
+                exact = names_error or (flat in wording.flat and wording.affirms(flat))
                 if exact or (words and all(map(hits.__contains__, words))):
                     fit = 1 if exact else min([hits[word][0] for word in words])
                     self.terms.append((mass * fit, field, entry, exact))
                     term_places.update([hits[word][1] for word in words if word in hits])
                 if exact and mass >= SPECIFIC:
-                    self.focus = max(self.focus, self._focus_on(flat, several_words=len(words) > 1))
+                    self.focus = max(self.focus, 1.0 if names_error else self._focus_on(flat, len(words) > 1))
             elif matched := [hits[word][0] * rarity[word] for word in words if word in hits]:
                 # One shared word is chance. What counts is how much more there is.
                 closeness = log1p(sum(matched) - max(matched))

@@ -11,6 +11,7 @@ from ome_hooks.recall.wording import Wording
 
 #: In a longer prompt, each card is judged on its own best passage of this many words.
 PASSAGE = 16
+_ERROR_NAME_ENDS = ("Error", "Exception", "Warning")
 _CLAUSE_ENDS = (*text.BREAKS, "and", "then", "also", "再")
 
 
@@ -32,6 +33,8 @@ class Reading:
         self.starts: list[int] = []
         #: For each word that a card may hold: the places in `words` that stand for it, and how well, up to 1.
         self.found: dict[str, dict[int, float]] = {}
+        #: The words inside names such as `DuplicateKeyException`, as flat text.
+        self.error_names = ""
         #: The place in `words` that each unit belongs to or precedes.
         self._places: list[int] = []
 
@@ -87,7 +90,10 @@ class Reading:
                 for character in word if len(word) == 2 else ():
                     self._note(character, start, self._strength["character"])
             elif not entry:
-                for part in text.identifier_parts(self.wording.tokens[start]) or [word.removeprefix("/")]:
+                parts = text.identifier_parts(token := self.wording.tokens[start])
+                if token.endswith(_ERROR_NAME_ENDS) and start not in self.wording.excluded:
+                    self.error_names += text.flat([*parts, text.CLAUSE_END])
+                for part in parts or [word.removeprefix("/")]:
                     self._note(part, start, self._strength["part"])
 
     def _note(self, word: str, start: int, strength: float, related: str = "") -> None:
