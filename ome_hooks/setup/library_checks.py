@@ -51,6 +51,9 @@ def _settings(workspace: Workspace, longest_deadline_ms: int) -> Iterator[Findin
     except (OmeError, OSError) as error:
         message = f"Nothing is recalled while the settings are invalid. {str(error).rstrip('.')}."
         yield Finding("error", message, "Mend the file, or run `ome config set KEY VALUE`.")
+        from ome_hooks.settings import Settings
+
+        workspace.settings = Settings().flat()  # so that the cards can still be checked
         return
     if deadline > longest_deadline_ms:
         message = f"retrieval.hookTimeoutMs is {deadline}, too near or past the hosts' timeout, so it is cut short."

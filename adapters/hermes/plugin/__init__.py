@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import subprocess
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -51,11 +52,13 @@ def _hook(event: str, extra: dict[str, Any], **tool: Any) -> str:
     """The reply's context, for a payload in the shape of Hermes' shell hooks. A failure never holds up a turn."""
     payload = {"hook_event_name": event, "session_id": extra.get("session_id"), "cwd": _folder(), "extra": extra}
     try:
-        reply = _run(["hook", "run", "--provider", "hermes"], json.dumps(payload | tool, default=str))
-        return str(json.loads(reply).get("context", ""))
+        reply = json.loads(_run(["hook", "run", "--provider", "hermes"], json.dumps(payload | tool, default=str)))
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
         _log.warning("ome did not answer (%s). Run `ome doctor`.", error)
         return ""
+    if notice := reply.get("notice"):  # Hermes has no place of its own for a line to the user
+        print(notice, file=sys.stderr)
+    return str(reply.get("context", ""))
 
 
 def _run(arguments: list[str], stdin: str) -> str:
