@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ome_hooks.api import cards, glance
@@ -92,7 +92,7 @@ class Catalogue:
         return map(entries.__getitem__, numbers)
 
 
-def _ranking(query: str):  # type: ignore
+def _ranking(query: str) -> Callable[[list[str]], int | None]:
     words = [(word, cards._stem(word)) for word in query.casefold().split()]
 
     def rank(parts: list[str]) -> int | None:

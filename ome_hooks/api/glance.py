@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from heapq import nlargest
 from typing import Any
 
-from ome_hooks.api.statistics import card_row as card_row
+from ome_hooks.api.statistics import card_row
 from ome_hooks.errors import OmeError
 from ome_hooks.hosts import HOSTS
 from ome_hooks.setup import installation
@@ -42,6 +42,11 @@ def helpfulness(workspace: Workspace, provider: str | None = None, most: int = 8
     names = workspace.healed(named)
     rows = [card_row(key, counted[key], "") | names.get(key, {"title": None, "scope": None}) for key in keys]
     return {"ok": True, "all": card_row("", total, ""), "cards": rows}
+
+
+def projects(workspace: Workspace) -> list[str]:
+    """The key of every project that has counts, and "" for prompts typed outside any."""
+    return sorted(ledger.read(workspace.data_dir, lambda book: book.sums("activity", "project")))
 
 
 def card_rows(workspace: Workspace, keys: list[str]) -> dict[str, Json]:

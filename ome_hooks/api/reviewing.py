@@ -42,7 +42,7 @@ def desk(workspace: Workspace, kind: str = "", key: str = "", position: int = 0)
 
 
 def decide(workspace: Workspace, seals: Mapping[str, str], action: str, target: str | None = None) -> Json:
-    """`pending.decide` for the items with these keys. One that no longer matches its seal fails, and goes on waiting."""
+    """`pending.decide` for the items with these keys. One that has changed fails, and goes on waiting."""
     if not seals:
         raise OmeError("Select one or more items first.")
     waiting = {item["key"]: item for item in pending.list_pending(workspace)["pending"]}

@@ -3,7 +3,7 @@
 `family` is `card`, a family of records, or `candidate` or `enrichment`, whose id is their key in review.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ome_hooks.api import cards, lifecycle, pending, records, reviewing
@@ -34,7 +34,7 @@ def read(workspace: Workspace, family: str, item_id: str, scope: str) -> Json:
 
 
 def save(workspace: Workspace, family: str, item_id: str, scope: str, texts: Mapping[str, str], expected: str) -> None:
-    """Replace some fields. If the item is no longer as `read` gave it, the error is a `conflict` and nothing is saved."""
+    """Replace some fields. If the item has changed since `read`, the error is a `conflict` and nothing is saved."""
     content, digest = _opened(workspace, family, item_id, scope)
     if digest != expected:
         raise OmeError("It has changed since it was opened, so nothing was saved.", "conflict")
@@ -54,15 +54,15 @@ def save(workspace: Workspace, family: str, item_id: str, scope: str, texts: Map
 
 def shift(workspace: Workspace, family: str, item_id: str, scope: str, action: str) -> Json:
     """`archive`, `restore` or `activate` a card or a record. Returns its `id`, which a profile's draft changes."""
+    on_cards: dict[str, Callable[[Workspace, str, str], Json]]
     on_cards = {"archive": lifecycle.archive, "restore": lifecycle.restore, "activate": lifecycle.promote}
     if action not in on_cards:
         raise unknown("action", action, on_cards)
     if family == "card":
-        done = on_cards[action](workspace, item_id, scope)  # type: ignore[operator]
+        done = on_cards[action](workspace, item_id, scope)
     else:
-        done = (records.archive if action == "archive" else records.activate)(workspace, family, item_id, scope)[
-            "record"
-        ]
+        move = records.archive if action == "archive" else records.activate
+        done = move(workspace, family, item_id, scope)["record"]
     return {"ok": True, "id": done["id"], "status": done["status"]}
 
 

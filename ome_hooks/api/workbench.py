@@ -7,6 +7,7 @@ from unicodedata import normalize
 from ome_hooks import events, hosts, injection, pipeline, text
 from ome_hooks.api import account, cards, lifecycle
 from ome_hooks.api.submitting import LONGEST_ENTRY, MOST_ENTRIES
+from ome_hooks.context.frame import matched_by
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.library.cardtext import novel, union
 from ome_hooks.recall.candidate import Candidate
@@ -95,6 +96,7 @@ def _judged(card: Candidate, shown: bool) -> Json:
         "verdict": "left out: it matches, but the injected text has no place for it"
         if left_out
         else account.verdict({"rejectionReason": card.rejection}),
+        "matchedBy": matched_by(card),
         "reasons": [dict(zip(("field", "term", "weight", "kind"), row, strict=True)) for row in card.reasons],
     }
 

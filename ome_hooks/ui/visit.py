@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from ome_hooks.api import scopes
+from ome_hooks.api import glance, scopes
 from ome_hooks.api.browsing import Catalogue
 from ome_hooks.api.standing import StandingQueue
 from ome_hooks.ui.admission import Keys
@@ -37,6 +37,7 @@ class Site:
         """Build the indexes, add up the journal and compile the templates, which no page should wait for."""
         _ = workspace.settings, workspace.language
         self.catalogue.search(workspace)
+        glance.connections(workspace)
         self.queues[workspace.scope.id].look(workspace)
         for name in templates.list_templates():
             templates.get_template(name)

@@ -1,3 +1,4 @@
+import gc
 import sys
 from contextlib import nullcontext
 from typing import Annotated
@@ -26,6 +27,7 @@ def ui(
         with door.progress("Indexing") as workspace.cache.progress:
             site.warm_up(workspace)
         pages, url = create_app(site), listening.url(listener) + site.keys.entrance
+        gc.freeze()  # or every few pages would pay for a sweep of all that was just loaded
         door.emit({"ok": True, "url": url}, f"Open {url}\nThe address is this launch's key. Stop with Ctrl+C.")
         sys.stdout.flush()
         with nullcontext() if no_open else browser.opened(url):

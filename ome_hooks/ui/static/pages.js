@@ -73,8 +73,14 @@ for (const type of ["pointerover", "focusin"]) {
 
 // A selection in review lasts while you step through the items, and until it is acted on.
 const boxes = all(".inbox [name=item]");
-const remember = () => (sessionStorage.selected = JSON.stringify(boxes.filter((box) => box.checked).map((box) => box.value)));
+function remember() {
+  const selected = boxes.filter((box) => box.checked).map((box) => box.value);
+  sessionStorage.selected = JSON.stringify(selected);
+  document.getElementById("selected").textContent = selected.length ? `${selected.length} selected` : "";
+  document.querySelector("[data-select-all]").checked = selected.length === boxes.length;
+}
 for (const box of boxes) box.checked = JSON.parse(sessionStorage.selected ?? "[]").includes(box.value);
+if (boxes.length) remember();
 on("change", ".inbox [type=checkbox]", (changed) => {
   if ("selectAll" in changed.dataset) for (const box of boxes) box.checked = changed.checked;
   remember();
