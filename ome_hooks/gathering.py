@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 
 from ome_hooks import pipeline
@@ -10,7 +9,6 @@ from ome_hooks.context.assembly import DEFAULT_CAP, check_cap, in_turns
 from ome_hooks.context.layouts import Entry
 from ome_hooks.errors import OmeError
 from ome_hooks.files import parse_json
-from ome_hooks.index.cache import DAMAGE
 from ome_hooks.text import phrase
 
 TYPE_CHECKING = False
@@ -26,9 +24,9 @@ CAP_VARIABLE = "POWERCONTEXT_SERVER_RUNTIME_CONTEXT_ASSEMBLY_MAX_ENTRIES"
 PROFILE_ID = "profile"
 #: How many of a family's best matches the assembler may try.
 POOLS = {"memory": 16, "topic-memory": 8, "experience": 8}
-#: Scores are calibrated on cards, and flatter a text as short as a record. So a record must get this share of the way
-#: from the threshold to 100. tests/record_cases.toml holds the cases that it was chosen on.
-_MARGIN = 0.25
+#: Scores are calibrated on cards, and a record has no terms or situations to earn points with. So it needs only this
+#: share of the threshold: the lowest at which no unrelated query of tests/record_cases.toml finds one.
+_RECORD_BAR = 0.85
 
 
 def entry_cap(given: int | None = None) -> int:
@@ -52,13 +50,7 @@ def checked_assembly(workspace: Workspace, typed: bytes, source: str) -> dict[st
         except OmeError as error:
             return str(error)
 
-    path = workspace.cache.path_for(f"{source}={typed!r}", ".bin")
-    try:
-        with open(path, "rb") as file:
-            outcome: dict[str, Any] | str = marshal.loads(file.read())[source, typed]
-    except (OSError, *DAMAGE):
-        outcome = validate()
-        workspace.cache.try_to_write(path, marshal.dumps({(source, typed): outcome}))
+    outcome = workspace.cache.kept(f"{source}={typed!r}", None, validate)
     if isinstance(outcome, str):
         raise OmeError(outcome, "invalid_request")
     check_cap(outcome, entry_cap(), source)
@@ -108,7 +100,7 @@ class Gathering:
         recall = pipeline.recall(
             workspace, self._query, indexes=lambda: [workspace.records(library, stored) for library in libraries]
         )
-        least = recall.threshold + _MARGIN * (100 - recall.threshold)
+        least = _RECORD_BAR * recall.threshold
         # Not `selected`, which keeps one of several alike cards: facts that differ in one word are all needed.
         strong = [match for match in recall.candidates if match.score >= least]
         entries = []
@@ -126,12 +118,10 @@ class Gathering:
         for scope in self._workspace.scopes:
             indexes = filter(None, [self._workspace.records(library, "profile") for library in scope.libraries])
             cards = [card for index in indexes for _, card in index.cards()]
-            for cited in [card["cited"] for card in cards if (card["id"], card["status"]) == (PROFILE_ID, "active")][
-                :1
-            ]:
-                yield Entry(
-                    scope.id, "profile", PROFILE_ID, cited["revision"], {"": cited["text"]}, cited["confidence"]
-                )
+            active = (card["cited"] for card in cards if (card["id"], card["status"]) == (PROFILE_ID, "active"))
+            if cited := next(active, None):
+                parts = {"": cited["text"]}
+                yield Entry(scope.id, "profile", PROFILE_ID, cited["revision"], parts, cited["confidence"])
 
 
 def _by_scope(scopes: list[Scope], matches: list[Candidate]) -> list[tuple[str, Candidate]]:

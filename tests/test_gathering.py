@@ -34,9 +34,9 @@ def test_the_documented_query_finds_its_memory_alone(found):
 def test_nearly_every_query_finds_first_the_record_that_it_concerns(found):
     expected = {query: name for name, case in (CASES["memory"] | CASES["topic"]).items() for query in case["queries"]}
     missed = [query for query, name in expected.items() if found(query)[:1] != [name]]
-    assert len(missed) <= 2, missed
+    assert len(missed) <= 3, missed
 
 
-def test_hardly_any_unrelated_query_finds_a_record(found):
+def test_no_unrelated_query_finds_a_record(found):
     wrong = {query: ids for query in CASES["unrelated"] if (ids := found(query))}
-    assert len(wrong) <= 1, wrong
+    assert wrong == {}

@@ -9,7 +9,7 @@ _REJECTIONS = {
     "intentModes.exclude": "it excludes the intent {}",
     "intentModes.include": "it needs the intent {}",
     "negativeTriggers": 'the prompt has its ignore_when phrase "{}"',
-    "ruleSignals.negative": "the signal {} cancels the one that it needs",
+    "nearMisses": 'the prompt is its near miss "{}"',
     "below-threshold": "its score is below the threshold",
     "insufficient-independent-evidence": "it has no strong term, and only one kind of evidence",
     "post-selection:duplicate": "it says the same as {}",

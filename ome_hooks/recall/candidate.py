@@ -32,7 +32,7 @@ class Candidate:
         self.post_selection_score = 0.0
         self.families: list[str] = []
         self.strong_anchor = False
-        #: Recalled by a narrow signal, which no other card's words can explain away.
+        #: Recalled by a narrow signal or its own example, which no other card's words can explain away.
         self.promised = False
         self.in_long_prompt = False
         self.reasons: list[Reason] = []
@@ -61,4 +61,5 @@ class Candidate:
 
 
 def digest(card: dict[str, Any]) -> int:
-    return zlib.crc32(repr(card).encode())
+    """Version 2 of marshal has no back references, so equal cards give equal bytes."""
+    return zlib.crc32(marshal.dumps(card, 2))

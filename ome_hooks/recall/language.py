@@ -25,24 +25,30 @@ _ZIPF_OF_UNKNOWN_CHARACTER = 1.5
 
 
 class Language:
-    def __init__(self, look_up: Callable[[list[str]], dict[str, Entry]], data: dict[str, Any]) -> None:
+    def __init__(self, look_up: Callable[[list[str] | None], dict[str, Entry]], data: dict[str, Any]) -> None:
         #: The compiled data files: `signals`, `envelope` and `weights`.
         self.data = data
         self._look_up = look_up
         self._entries: dict[str, Entry | None] = {}
+        self._whole = False
         self._runs: dict[str, list[str]] = {}
 
     def fetch(self, spellings: Iterable[str]) -> None:
         """Bring entries from the lexicon in one query."""
-        if missing := list(set(spellings).difference(self._entries)):
+        if not self._whole and (missing := list(set(spellings).difference(self._entries))):
             self._entries.update(dict.fromkeys(missing))
             self._entries.update(self._look_up(missing))
 
+    def fetch_all(self) -> None:
+        """For thousands of cards, reading the whole lexicon once is quicker than a query for each."""
+        if not self._whole:
+            self._entries, self._whole = dict(self._look_up(None)), True
+
     def entry(self, fetched: str) -> Entry | None:
-        return self._entries[fetched]
+        return self._entries.get(fetched)
 
     def rarity(self, fetched: str) -> float:
-        if entry := self._entries[fetched]:
+        if entry := self._entries.get(fetched):
             return entry[1]
         if fetched[0].isdigit():
             # Three digits may be a status code; other numbers are mostly amounts.
@@ -56,20 +62,23 @@ class Language:
         words: list[str] = []
         for chinese, run in groupby(units, is_chinese):
             stretch = list(run)
-            words += self._segment("".join(stretch)) if chinese else stretch
+            words += self._segment("".join(stretch)) if chinese and len(stretch) > 1 else stretch
         return words
 
     def _segment(self, run: str) -> list[str]:
         if run in self._runs:
             return self._runs[run]
-        self.fetch(run[at : at + size] for at in range(len(run)) for size in range(1, LONGEST_CHINESE_WORD + 1))
+        entry_of = self._entries.get
+        sizes = range(1, min(len(run), LONGEST_CHINESE_WORD) + 1)
+        self.fetch(run[at : at + size] for size in sizes for at in range(len(run) - size + 1))
         # best[at]: the log probability of the best reading of run[at:], and where its first word ends.
         best = [(0.0, 0)] * (len(run) + 1)
         for at in reversed(range(len(run))):
             best[at] = (best[at + 1][0] + _ZIPF_OF_UNKNOWN_CHARACTER - _ZIPF_OF_CERTAINTY, at + 1)
             for end in range(at + 1, min(at + LONGEST_CHINESE_WORD, len(run)) + 1):
-                if entry := self._entries[run[at:end]]:
-                    best[at] = max(best[at], (best[end][0] + entry[0] - _ZIPF_OF_CERTAINTY, end))
+                entry = entry_of(run[at:end])
+                if entry and (odds := best[end][0] + entry[0] - _ZIPF_OF_CERTAINTY) >= best[at][0]:
+                    best[at] = odds, end
         words, at = [], 0
         while at < len(run):
             words.append(run[at : best[at][1]])

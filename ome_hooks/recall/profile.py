@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 from math import hypot
+from operator import itemgetter
 from typing import Any
 
 from ome_hooks import text
@@ -26,7 +27,7 @@ FIELD_WEIGHTS = {
 _PHRASE_FIELDS = ("triggers", "aliases", "title", "situations", "examples", "negativeTriggers", "nearMisses")
 _MOST_PHRASES = 64  # of one field; with _LONGEST_TEXT, it bounds what one card can cost a prompt
 _LONGEST_TEXT = 8000
-_TELLING = 0.1  # a word that weighs less has no say in the card's subjects
+_TELLING = 40  # the words that decide a card's subjects
 _OUTLINE = 10
 _PRIORITY = {"must": 4, "should": 2, "summary": 1, "off": 0, "high": 2, "medium": 1, "low": 0}
 _TERM_SEPARATOR = re.compile(r"[,;|，；]")
@@ -34,9 +35,9 @@ _TERM_SEPARATOR = re.compile(r"[,;|，；]")
 
 def compile_card(card: Card, language: Language) -> Profile:
     texts = [(field, entry, text.units(entry[:_LONGEST_TEXT])) for field, entry in _texts(card)]
-    language.fetch(unit for _, _, units in texts for unit in units)
+    language.fetch(set().union(*[units for _, _, units in texts]))
     split = [language.words(units) for _, _, units in texts]
-    rarity = {word: weight for word in set().union(*split) if (weight := language.rarity(word))}
+    rarity = {word: weight for word in sorted(set().union(*split)) if (weight := language.rarity(word))}
 
     absence: dict[str, float] = {}  # each use of a word makes it likelier that the card is about it
     pairs: set[str] = set()
@@ -59,7 +60,7 @@ def compile_card(card: Card, language: Language) -> Profile:
 
     about = {word: 1 - absent for word, absent in absence.items()}
     weights = {word: rarity[word] * share for word, share in about.items()}
-    subjects, areas = subjects_of([item for item in weights.items() if item[1] >= _TELLING], language)
+    subjects, areas = subjects_of(sorted(weights.items(), key=itemgetter(1))[-_TELLING:], language)
     return {
         "id": card.id,
         "title": card.title,

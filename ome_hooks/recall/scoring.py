@@ -22,7 +22,7 @@ _CHANNELS = {
     "recall.weights.w_lexical": (0.03, ("overlap", "breadth", "word_order", "elsewhere")),
 }
 _RELATED = ("recall.weights.w_glossary_semantic", 0.25)
-#: A card's author means a narrow signal, or a term of several words found word for word, to recall it.
+#: The least score for a narrow signal, for one of the card's examples, and for a term that is the whole request.
 _PROMISED_SCORE = 45
 _POINTS = 25  # for one unit of log odds, which is the score's slope at its middle
 
@@ -58,14 +58,17 @@ def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dic
 
     narrow = any(signal["narrow"] for _, signal in supporting)
     doubt = parts["explain_only"] + parts["ignore_when"] + parts["near_miss"]
-    if narrow or (weights["exact"] and evidence.focus >= weights["focus"] and -doubt <= weights["doubt"]):
+    taught = any(f == "examples" and reading.wording.amounts_to(flat) for f, _, flat, _, _ in profile["phrases"])
+    if narrow or taught or (weights["exact"] and evidence.focus >= weights["focus"] and -doubt <= weights["doubt"]):
         odds = max(odds, log(_PROMISED_SCORE / (100 - _PROMISED_SCORE)))
 
     candidate.score = candidate.post_selection_score = round(100 / (1 + exp(-max(odds, -30))), 2)
     candidate.places = evidence.places
-    candidate.promised = narrow
+    candidate.promised = narrow or taught
     candidate.in_long_prompt = len(reading.words) > 2 * PASSAGE
-    candidate.strong_anchor = narrow or any(exact and mass >= SPECIFIC for mass, _, _, exact in evidence.terms)
+    candidate.strong_anchor = candidate.promised or any(
+        exact and mass >= SPECIFIC for mass, _, _, exact in evidence.terms
+    )
     candidate.families = _families(evidence) + ["signals"] * bool(supporting)
     candidate.rejection = closed_gate(profile, reading, signals)
     candidate.reasons = _reasons(evidence, reading, parts)
@@ -90,6 +93,8 @@ def closed_gate(profile: Profile, reading: Reading, signals: Signals) -> str | N
     for field, entry, flat, _, _ in profile["phrases"]:
         if field == "negativeTriggers" and flat in reading.wording.flat and reading.wording.affirms(flat):
             return f"negativeTriggers:{entry}"
+        if field == "nearMisses" and reading.wording.amounts_to(flat):
+            return f"nearMisses:{entry}"
     return None
 
 

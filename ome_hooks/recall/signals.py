@@ -28,9 +28,6 @@ class Signals:
                 sentences = sentences - self._raising(other)
         return bool(sentences)
 
-    def suppressors(self, name: str) -> list[str]:
-        return [other for other, signal in self.known.items() if name in signal["targets"] and self._raising(other)]
-
     def has_mode(self, mode: str) -> bool:
         return self.raised("explicit_execute") if mode == "execute" else self._wording.affirms(self._modes[mode])
 

@@ -5,6 +5,7 @@ Shared words cannot tell a radio group from a GROUP BY. The words around them ca
 
 from __future__ import annotations
 
+from functools import cache
 from math import hypot
 
 TYPE_CHECKING = False
@@ -19,15 +20,19 @@ if TYPE_CHECKING:
 def subjects_of(words: Iterable[tuple[str, float]], language: Language) -> tuple[Vector, Vector]:
     """How much the weighted words say of each narrow subject, and of each broad area."""
     subjects: Vector = {}
-    areas: Vector = {}
     for word, weight in words:
         if (entry := language.entry(word)) and (packed := entry[3]):
-            weight /= 255
-            for area, subject, share in zip(packed[::3], packed[1::3], packed[2::3], strict=True):
-                subject += area << 8
+            for subject, share in _unpacked(packed):
                 subjects[subject] = subjects.get(subject, 0) + weight * share
-                areas[area] = areas.get(area, 0) + weight * share
+    areas: Vector = {}
+    for subject, weight in subjects.items():
+        areas[subject >> 8] = areas.get(subject >> 8, 0) + weight
     return subjects, areas
+
+
+@cache
+def _unpacked(packed: bytes) -> list[tuple[int, float]]:
+    return [(packed[at] << 8 | packed[at + 1], packed[at + 2] / 255) for at in range(0, len(packed), 3)]
 
 
 def outline(vector: Vector, size: int) -> Vector:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 #: Of a longer prompt, this many UTF-8 bytes are read from each end: the task stands before or after a paste.
 END_BYTES = 5000
+_NEARLY_ALL = 0.7
 _LONGEST_EXCLUSION = 14  # units
 _LONGEST_TAIL = 2  # "X is fine for now" rules X out; "X is fine until the table grows" is a symptom
 
@@ -43,6 +44,10 @@ class Wording:
 
     def affirms(self, phrases: str) -> bool:
         return any(start not in self.excluded for start, _ in self.occurrences(phrases))
+
+    def amounts_to(self, phrase: str) -> bool:
+        """Whether the prompt is this phrase and little else."""
+        return len(phrase) >= _NEARLY_ALL * len(self.flat) and phrase in self.flat
 
     def sentences_with(self, phrases: str, even_excluded: bool = False) -> set[int]:
         """The sentences that hold one of the phrases, each known by the position where it starts."""
