@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from ome_hooks.api import cards, glance
@@ -51,7 +51,7 @@ class Catalogue:
             if given and given not in known:
                 raise unknown(kind, given, known)
         libraries = workspace.libraries_in(scope) if scope else workspace.libraries
-        rank = _ranking(query)
+        rank = cards.ranking(query)
 
         def read() -> Json:
             opened = list(_indexes(workspace, libraries))
@@ -92,23 +92,6 @@ class Catalogue:
         return map(entries.__getitem__, numbers)
 
 
-def _ranking(query: str) -> Callable[[list[str]], int | None]:
-    words = [(word, cards._stem(word)) for word in query.casefold().split()]
-
-    def rank(parts: list[str]) -> int | None:
-        total = 0
-        for word, stem in words:
-            for at, part in enumerate(parts):
-                if stem in part or word in part:
-                    total += at
-                    break
-            else:
-                return None
-        return total
-
-    return rank
-
-
 def _indexes(workspace: Workspace, libraries: list[Library]) -> Iterable[tuple[str, Index]]:
     for family in FAMILIES:
         for library in libraries:
@@ -124,9 +107,7 @@ def _indexes(workspace: Workspace, libraries: list[Library]) -> Iterable[tuple[s
 def _entry(candidate: Candidate) -> _Entry:
     card = candidate.card
     title = card["title"] or card["cited"]["text"]
-    searched = [
-        cards._searched(card | {"title": title, "body": card["body"] or card["rule"]}, keys) for keys in cards._SEARCHED
-    ]
+    searched = cards.searched(card | {"title": title, "body": card["body"] or card["rule"]})
     file = os.fsencode(os.path.basename(candidate.path))
     return _Entry(card["id"], card["status"], title[:400], card["summary"][:400], searched, file, stamp(candidate.path))
 

@@ -1,6 +1,7 @@
 """Reading cards."""
 
 import os
+from collections.abc import Callable
 from typing import Any
 
 from ome_hooks.errors import OmeError
@@ -105,19 +106,15 @@ def search(workspace: Workspace, query: str, scope: str | None = None, status: s
 
     Without `scope`, in every library that is read here. A word matches inside a longer one, and by its stem.
     """
-    if not (words := [(word, _stem(word)) for word in query.casefold().split()]):
+    if not query.split():
         raise OmeError("Give one or more words to search for.")
-    found, faults = [], []
+    found, faults, rank = [], [], ranking(query)
     for name in [scope] if scope else dict.fromkeys(library.scope for library in workspace.libraries):
         listing = list_cards(workspace, name, status)
         faults += listing["warnings"]
         for card in listing["experiences"]:
-            parts = [_searched(card, keys) for keys in _SEARCHED]
-            ranks = [
-                next((at for at, part in enumerate(parts) if word in part or stem in part), -1) for word, stem in words
-            ]
-            if -1 not in ranks:
-                found.append((sum(ranks), card | {"libraryScope": name}))
+            if (place := rank(searched(card))) is not None:
+                found.append((place, card | {"libraryScope": name}))
     found.sort(key=lambda one: (one[0], one[1]["status"] != "active"))
     cards = [card for _, card in found]
     return {
@@ -129,8 +126,27 @@ def search(workspace: Workspace, query: str, scope: str | None = None, status: s
     }
 
 
-def _stem(word: str) -> str:
-    return unit(word) if word.isascii() and word.isalpha() else word
+def searched(card: dict[str, Any]) -> list[str]:
+    """A card's text in parts, the most telling first."""
+    return [_searched(card, keys) for keys in _SEARCHED]
+
+
+def ranking(query: str) -> Callable[[list[str]], int | None]:
+    """Gives `searched` parts a place, lower for a better match; None unless they hold every word."""
+    words = [(word, unit(word) if word.isascii() and word.isalpha() else word) for word in query.casefold().split()]
+
+    def rank(parts: list[str]) -> int | None:
+        total = 0
+        for word, stem in words:
+            for at, part in enumerate(parts):
+                if stem in part or word in part:
+                    total += at
+                    break
+            else:
+                return None
+        return total
+
+    return rank
 
 
 def _searched(card: dict[str, Any], keys: tuple[str, ...]) -> str:

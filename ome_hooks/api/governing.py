@@ -58,7 +58,7 @@ def queue(workspace: Workspace) -> Json:
             "warnings": book.warnings(),
         }
 
-    return ledger.read(workspace.data_dir, look)
+    return ledger.read(workspace.data_dir, look, lengthy=True)
 
 
 def apply(workspace: Workspace, action: Mapping[str, Any]) -> Json:

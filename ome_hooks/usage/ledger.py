@@ -81,13 +81,17 @@ def read(
     days: int | None = None,
     host: str | None = None,
     project: str | None = None,
+    lengthy: bool = False,
 ) -> T:
     """Run `look` on counts that are up to date, and that stand still meanwhile. Cards have no sums by `project`."""
 
     def attempt() -> T:
-        with closing(folding.folded(data_dir)) as db:
-            db.execute("BEGIN")
-            return look(Ledger(data_dir, db, days, host, project))
+        with closing(folding.folded(data_dir)) as db, closing(sqlite3.connect(":memory:")) as copy:
+            if lengthy:  # a reader keeps every writer waiting
+                db.backup(copy)
+            else:
+                db.execute("BEGIN")
+            return look(Ledger(data_dir, copy if lengthy else db, days, host, project))
 
     try:
         return attempt()
