@@ -1,5 +1,6 @@
 """The `ome` command. The hook is reached before the command-line framework is imported."""
 
+import gc
 import sys
 
 
@@ -9,6 +10,9 @@ def main() -> None:
         from ome_hooks import hook
 
         hook.run(arguments[2:])
+
+    # Imports and card compiling make many objects and few cycles; collecting as often as usual adds a tenth.
+    gc.set_threshold(100_000)
 
     from ome_hooks import cli
 

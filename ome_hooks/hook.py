@@ -25,7 +25,7 @@ LARGEST_PAYLOAD = 16 << 20
 _PIPE_BYTES = 1 << 16
 _BUILDING_SHARE = 0.85  # of the deadline; the rest is for answering from what was built
 _PATIENCE_SECONDS = 1.5  # with a stdin that stays open and says nothing
-_LAST_WORDS_SECONDS = 0.3  # past the deadline, for the reply and the journal
+_LAST_WORDS_SECONDS = 0.3  # for the journal, once the reply is out
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -94,9 +94,9 @@ class _Call:
         """Ends the process even while it waits on an open stdin or a stalled disk."""
         while (left := self.deadline - time.monotonic()) > 0:
             time.sleep(min(left, 0.05))
-        _thread.start_new_thread(self.finish, ({}, "timeout"))
-        time.sleep(_LAST_WORDS_SECONDS)
-        os._exit(0)
+        if self.finishing.locked():  # the reply is out, and the journal's disk has stalled
+            _leave_soon()
+        self.finish({}, "timeout")
 
     def finish(self, reply: Json, error: str | None = None) -> NoReturn:
         self.finishing.acquire()  # never released: only one of the two threads answers
@@ -104,6 +104,7 @@ class _Call:
             sys.stdout.write(json.dumps(reply) + "\n")
             sys.stdout.flush()
             if error:
+                _thread.start_new_thread(_leave_soon, ())
                 self.record = {"kind": "error"} | self.record | {"error": error}
             if "kind" in self.record:
                 from ome_hooks.usage import journal
@@ -112,6 +113,11 @@ class _Call:
                 journal.append(_library(self.data_dir), self.record)
         finally:
             os._exit(0)  # tearing the interpreter down would add a tenth to every prompt
+
+
+def _leave_soon() -> NoReturn:
+    time.sleep(_LAST_WORDS_SECONDS)
+    os._exit(0)
 
 
 def _library(given: str | None) -> str:

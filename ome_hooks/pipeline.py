@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ome_hooks.workspace import Workspace
 
 #: Of each library, only the cards that share most with the prompt are scored in full.
-SHORTLIST = 16
+SHORTLIST = 10
 #: A card that shares less than this is not among them: it could not come near any threshold.
 _LEAST_SHARED = 0.15 * 255
 #: The floors of `governance` lie under this, so it need not be imported for the sake of a card that scores more.
@@ -43,6 +43,8 @@ class Recall:
         self.indexes: list[Index] = []
         #: The numbers of each index's cards that are scoped to somewhere else.
         self.out_of_scope: list[tuple[Index, list[int]]] = []
+        #: How many applicable cards share anything with the prompt.
+        self.reached = 0
         #: Every card that was scored, best first once selected.
         self.candidates: list[Candidate] = []
         self.selected: list[Candidate] = []
@@ -135,6 +137,7 @@ class Recall:
                 shared.update({number: shared.get(number, 0) + 2 * 255 for number in tagged})
         for number in self.barred(index):
             shared.pop(number, None)
+        self.reached += len(shared)
         best = sorted(shared, key=shared.__getitem__, reverse=True)[: max(SHORTLIST, 2 * self.limit)]
         return [number for number in best if shared[number] >= _LEAST_SHARED and number <= index.last]
 

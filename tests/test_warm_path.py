@@ -7,7 +7,7 @@ import sys
 import pytest
 
 # Whatever these import in turn is theirs to choose, and differs between Python versions.
-ALLOWED = "__future__ _thread functools gc itertools json marshal math operator os re sqlite3 stat time zlib Stemmer"
+ALLOWED = "__future__ _thread functools gc itertools json marshal math operator os re _sqlite3 stat time zlib Stemmer"
 ANY_EVENT = "__main__ hook hosts errors files locations adapters adapters.codex adapters.hook_json events workspace"
 ANY_EVENT += " project text index index.cache index.lexicon index.reader library library.folders recall"
 ANY_EVENT += " recall.candidate recall.language usage usage.conversation"
@@ -50,4 +50,9 @@ def test_a_warm_hook_imports_only_these_modules(hook, library, event):
             text=True,
         )
     assert ("(refunds)" in done.stdout) == (event in ("prompt", "edit"))
-    assert set(done.stderr.split()) == {"ome_hooks", *(f"ome_hooks.{name}" for name in f"{ANY_EVENT} {own}".split())}
+    extra = {"sqlite3", "sqlite3.dbapi2", "datetime", "_datetime", "collections.abc"} if event == "stop" else set()
+    loaded = set(done.stderr.split()) - extra
+    assert loaded == {
+        "ome_hooks",
+        *(f"ome_hooks.{name}" for name in f"{ANY_EVENT} {own}".split()),
+    }

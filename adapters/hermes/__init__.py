@@ -77,5 +77,5 @@ def fits(context: str) -> bool:
 
 
 def reply(event: Event, context: str, notice: str) -> Json:
-    """Hermes has no place for a notice to the user."""
-    return {"context": context} if context else {}
+    """Hermes has no place for a line naming the cards. A notice alone is a complaint, which the plugin prints."""
+    return {"context": context} if context else {"notice": notice} if notice else {}

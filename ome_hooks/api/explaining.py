@@ -52,6 +52,7 @@ def explanation(recall: Recall) -> dict[str, Any]:
 
 def _diagnostics(recall: Recall) -> dict[str, Any]:
     total = sum(index.count for index in recall.indexes)
+    applicable = total - sum(len(numbers) for _, numbers in recall.out_of_scope)
     rows = [*recall.selected, *(other for other in recall.candidates if other not in recall.selected)]
     return {
         "engineVersion": ENGINE_VERSION,
@@ -59,11 +60,11 @@ def _diagnostics(recall: Recall) -> dict[str, Any]:
         "threshold": recall.threshold,
         "limit": recall.limit,
         "inputCardCount": total,
-        "applicableCardCount": total - sum(len(numbers) for _, numbers in recall.out_of_scope),
-        "evaluatedCardCount": len(rows),
+        "applicableCardCount": applicable,
+        "evaluatedCardCount": applicable,
         "timedOut": not recall.complete,
         "complete": recall.complete,
-        "candidateListTruncated": len(rows) > MOST_CANDIDATES,
+        "candidateListTruncated": recall.reached > len(rows[:MOST_CANDIDATES]),
         "abstained": not recall.selected,
         "abstainReason": _abstain_reason(recall),
         "droppedByLowConfidence": recall.dropped_by_low_confidence,

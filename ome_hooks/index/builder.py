@@ -8,13 +8,13 @@ import sqlite3
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
 from ome_hooks.errors import OmeError
 from ome_hooks.files import Stamp, stamp
 from ome_hooks.index.cache import DAMAGE, Cache
-from ome_hooks.index.locking import building
 from ome_hooks.index.reader import Index
 from ome_hooks.library.folders import STATUSES, Library, markdown_files
 from ome_hooks.recall.candidate import digest
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ome_hooks.library.card import Card
 
 MOST_CARDS = 100_000
+_MANY_FILES = 500
 _SAVING_COST = 0.25  # seconds that saving takes for each second of compiling
 _SCHEMA = """
 PRAGMA cache_size = -262144;
@@ -37,21 +38,15 @@ CREATE TABLE IF NOT EXISTS postings (word TEXT PRIMARY KEY, numbers BLOB, weight
 """
 
 
-def refresh(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard | None) -> Index:
-    path = cache.path_for(folder, ".db")
-
-    def updated(db: sqlite3.Connection) -> Index:
-        _Update(db, cache, language, library, folder, read).run()
-        return Index(library, folder, db)
-
-    with building(cache, path) as locked:
-        for _ in range(2 if locked else 0):
-            try:
-                return updated(sqlite3.connect(path))
-            except sqlite3.OperationalError:  # a full or read-only disk
-                break
-            except DAMAGE:
-                cache.discard(path)
+def refresh(cache: Cache, path: str, locked: bool, updated: Callable[[sqlite3.Connection], Index]) -> Index:
+    """Update the file at `path` where we may and can, else a copy of it in memory."""
+    for _ in range(2 if locked else 0):
+        try:
+            return updated(sqlite3.connect(path))
+        except sqlite3.OperationalError:  # a full or read-only disk
+            break
+        except DAMAGE:
+            cache.discard(path)
 
     memory = sqlite3.connect(":memory:")
     try:
@@ -63,7 +58,7 @@ def refresh(cache: Cache, language: Language, library: Library, folder: str, rea
         return updated(sqlite3.connect(":memory:"))
 
 
-class _Update:
+class Update:
     """One transaction, so a killed builder leaves the index as it was."""
 
     def __init__(
@@ -73,14 +68,14 @@ class _Update:
         language: Language,
         library: Library,
         folder: str,
-        read: ReadCard | None,
+        read: ReadCard,
     ) -> None:
         self.db, self.cache, self.language = db, cache, language
         self.library, self.folder, self.read = library, folder, read
         self.added: dict[str, tuple[array[int], bytearray]] = defaultdict(lambda: (array("I"), bytearray()))
         self.removed: dict[str, list[int]] = defaultdict(list)
 
-    def run(self) -> None:
+    def run(self) -> Index:
         folder_stamp, stamps = stamp(self.folder), self._survey()
         self.db.executescript(_SCHEMA)
         with self.db:
@@ -101,6 +96,7 @@ class _Update:
             }
             self.db.execute("DELETE FROM state")
             self.db.execute("INSERT INTO state VALUES (?)", [marshal.dumps(state)])
+        return Index(self.library, self.folder, self.db)
 
     def _survey(self) -> dict[bytes, Stamp | None]:
         names = sorted(markdown_files(self.folder))
@@ -113,6 +109,8 @@ class _Update:
         return stamps
 
     def _add_until_deadline(self, pending: dict[bytes, Stamp | None]) -> bool:
+        if len(pending) > _MANY_FILES:
+            self.language.fetch_all()
         reserve = self.cache.seconds_left() * _SAVING_COST / (1 + _SAVING_COST)
         for done, (name, found) in enumerate(pending.items()):
             if done and self.cache.seconds_left() < reserve:
@@ -124,12 +122,11 @@ class _Update:
 
     def _add(self, name: bytes, found: Stamp | None) -> None:
         # Imported here, since an editor's swap file brings us to this class with no card to read.
-        from ome_hooks.library.cardfile import read_card
         from ome_hooks.recall.profile import compile_card
 
         insert = "INSERT INTO files (name, stamp, id, length, tags, problem) VALUES (?, ?, ?, ?, ?, ?)"
         try:
-            card = (self.read or read_card)(self.library, os.path.join(self.folder, os.fsdecode(name)))
+            card = self.read(self.library, os.path.join(self.folder, os.fsdecode(name)))
         except (OmeError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else str(error)
             self.db.execute(insert, [name, str(found), None, 0, None, cause])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # `sqlite3` adds only adapters for dates, and importing those takes a twentieth of a prompt
 import marshal
 import os
-import sqlite3
 import sys
 import time
 import zlib
@@ -15,12 +15,13 @@ from ome_hooks.files import make_untracked, stamp, write_atomic
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import TypeVar
+    from typing import Any, TypeVar
 
     T = TypeVar("T")
 
 #: What reading a damaged file raises.
 DAMAGE = (sqlite3.DatabaseError, EOFError, ValueError, TypeError, LookupError)
+_KEPT_WAIT_SECONDS = 2
 REBUILT = "rebuilt"
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 #: The files that decide what is compiled. An upgrade or a developer's edit changes their stamps, and so the folder.
@@ -86,17 +87,29 @@ class Cache:
 
     def compiled(self, source: str, build: Callable[[], T]) -> T:
         """What `build` makes of a small file (plain data), built again only when the file changes."""
-        path, current = self.path_for(source, ".bin"), stamp(source)
-        try:
-            with open(path, "rb") as file:
-                built_from, kept = marshal.loads(file.read())
-            if built_from == (source, current):
-                return kept  # type: ignore[no-any-return]
-        except (OSError, *DAMAGE):
-            pass
-        value = build()
-        self.try_to_write(path, marshal.dumps(((source, current), value)))  # type: ignore[arg-type]
-        return value
+        return self.kept(source, stamp(source), build)
+
+    def kept(self, name: str, version: object, build: Callable[[], T]) -> T:
+        """What `build` makes (plain data), built again only when `version` changes."""
+        path = self.path_for(name, ".bin")
+
+        def ready() -> list[T]:
+            return _read_kept(path, (name, version))
+
+        def write(locked: bool) -> list[T]:
+            built = [build()]
+            self.try_to_write(path, marshal.dumps(((name, version), built)))  # type: ignore[arg-type]
+            return built
+
+        return self.once(path, ready, write, _KEPT_WAIT_SECONDS)[0]
+
+    def once(self, path: str, ready: Callable[[], T | None], build: Callable[[bool], T], wait: float = 120) -> T:
+        """What is `ready` at `path`, or else what one process at a time builds."""
+        if found := ready():
+            return found
+        from ome_hooks.index import locking
+
+        return locking.once(self, path, ready, build, wait)
 
     def try_to_write(self, path: str, content: bytes) -> bool:
         """A sandbox or a full disk makes us slower, and no more than that."""
@@ -106,6 +119,15 @@ class Cache:
         except OSError:
             return False
         return True
+
+
+def _read_kept(path: str, key: object) -> list[Any]:
+    try:
+        with open(path, "rb") as file:
+            built_for, found = marshal.loads(file.read())
+    except (OSError, *DAMAGE):
+        return []
+    return list(found) if built_for == key else []
 
 
 def _short_name(source: str) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import marshal
 import os
-import sqlite3
 
 from ome_hooks.files import stamp
 from ome_hooks.index.cache import DAMAGE, Cache
@@ -13,6 +12,7 @@ from ome_hooks.recall.language import Language
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from typing import Any
 
     from ome_hooks.recall.language import Entry
@@ -23,12 +23,19 @@ def open_language(cache: Cache, settings: dict[str, Any]) -> Language:
     related = related_words_file(cache, settings["recall.semantic.model"])
     found = stamp(related) if settings["recall.semantic.enabled"] else None
     path = cache.path_for(f"{related}{found}", ".db") if found else os.path.join(cache.folder, "lexicon.db")
-    try:
-        return language_of(cache.connect(path, "immutable=1"))
-    except DAMAGE:
+
+    def ready() -> Language | None:
+        try:
+            return _language_of(cache.connect(path, "mode=ro&immutable=1"))
+        except DAMAGE:
+            return None
+
+    def build(locked: bool) -> Language:
         from ome_hooks.index.lexicon_builder import build_lexicon
 
-        return build_lexicon(cache, path, related if found else None)
+        return _language_of(build_lexicon(cache, path if locked else None, related if found else None))
+
+    return cache.once(path, ready, build)
 
 
 def related_words_file(cache: Cache, model: str) -> str:
@@ -36,8 +43,10 @@ def related_words_file(cache: Cache, model: str) -> str:
     return os.path.join(os.path.dirname(cache.folder), os.path.basename(cache.path_for(model, ".related.json")))
 
 
-def language_of(db: sqlite3.Connection) -> Language:
-    def look_up(spellings: list[str]) -> dict[str, Entry]:
+def _language_of(db: sqlite3.Connection) -> Language:
+    def look_up(spellings: list[str] | None) -> dict[str, Entry]:
+        if spellings is None:
+            return {row[0]: row[1:] for row in db.execute("SELECT * FROM words")}
         query = "SELECT words.* FROM json_each(?) CROSS JOIN words ON word = value"
         return {row[0]: row[1:] for row in db.execute(query, [json.dumps(spellings)])}
 

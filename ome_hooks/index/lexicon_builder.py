@@ -14,28 +14,24 @@ from ome_hooks.errors import OmeError
 from ome_hooks.files import read_json
 from ome_hooks.index import vocabulary
 from ome_hooks.index.cache import DAMAGE, Cache
-from ome_hooks.index.lexicon import language_of
-from ome_hooks.index.locking import building
-from ome_hooks.recall.language import Language
 from ome_hooks.recall.signal_file import flat_phrases, parse_signals
 
 _UNUSED_FOR = 14 * 86400
 
 
-def build_lexicon(cache: Cache, path: str, related_file: str | None) -> Language:
-    with building(cache, path) as locked:
-        with suppress(*DAMAGE):  # whoever held the lock may have built it
-            return language_of(cache.connect(path, "immutable=1"))
+def build_lexicon(cache: Cache, path: str | None, related_file: str | None) -> sqlite3.Connection:
+    """In memory, and saved to `path` if there is one."""
+    db = sqlite3.connect(":memory:")
+    db.execute("CREATE TABLE words (word TEXT PRIMARY KEY, zipf, rarity, related, subjects) WITHOUT ROWID")
+    db.execute("CREATE TABLE data (value BLOB)")
+    db.executemany("INSERT INTO words VALUES (?, ?, ?, ?, ?)", vocabulary.rows(_related(cache, related_file)))
+    db.execute("INSERT INTO data VALUES (?)", [marshal.dumps(_data())])
+    db.commit()
+    if path:
         cache.discard(path)
-        db = sqlite3.connect(":memory:")
-        db.execute("CREATE TABLE words (word TEXT PRIMARY KEY, zipf, rarity, related, subjects) WITHOUT ROWID")
-        db.execute("CREATE TABLE data (value BLOB)")
-        db.executemany("INSERT INTO words VALUES (?, ?, ?, ?, ?)", vocabulary.rows(_related(cache, related_file)))
-        db.execute("INSERT INTO data VALUES (?)", [marshal.dumps(_data())])
-        db.commit()
-        if locked and cache.try_to_write(path, db.serialize()):
+        if cache.try_to_write(path, db.serialize()):
             _drop_other_installations(Path(cache.folder))
-        return language_of(db)
+    return db
 
 
 def _related(cache: Cache, path: str | None) -> dict[str, list[str]]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import marshal
 import os
-import sqlite3
 from functools import partial
 from operator import attrgetter
 
@@ -15,6 +14,7 @@ from ome_hooks.recall.candidate import Candidate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
@@ -93,17 +93,22 @@ class Index:
         return os.path.join(self.folder, os.fsdecode(name))
 
 
-def open_index(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard | None) -> Index:
-    try:
-        index = Index(library, folder, cache.connect(cache.path_for(folder, ".db")))
-        if index.is_current():
-            return index
-    except DAMAGE:
-        pass
+def open_index(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard) -> Index:
+    path = cache.path_for(folder, ".db")
 
-    from ome_hooks.index.builder import refresh
+    def ready() -> Index | None:
+        try:
+            index = Index(library, folder, cache.connect(path))
+        except DAMAGE:
+            return None
+        return index if index.is_current() else None
 
-    return refresh(cache, language, library, folder, read)
+    def build(locked: bool) -> Index:
+        from ome_hooks.index.builder import Update, refresh
+
+        return refresh(cache, path, locked, lambda db: Update(db, cache, language, library, folder, read).run())
+
+    return cache.once(path, ready, build)
 
 
 def file_stamps(folder: str, names: list[bytes]) -> list[tuple[int, int, int]]:

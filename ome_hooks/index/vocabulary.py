@@ -41,8 +41,8 @@ def rows(alike: dict[str, list[str]]) -> list[tuple[str, float, float, str, byte
             zipfs[word] = max(zipfs.get(word, 0), _LISTED_ZIPF if text.is_chinese(word) else 0)
 
     entries = {word: (zipf, _rarity(word, zipf, ceilings), "", b"") for word, zipf in zipfs.items()}
-    language = Language(lambda words: {word: entries[word] for word in words if word in entries}, {})
-    language.fetch(unit for phrase in listed for unit in phrase)
+    language = Language(lambda _: entries, {})
+    language.fetch_all()
 
     def words_of(phrase: Phrase) -> list[str]:
         return list(filter(language.rarity, language.words(phrase)))
@@ -52,8 +52,7 @@ def rows(alike: dict[str, list[str]]) -> list[tuple[str, float, float, str, byte
         word = "".join(_units(spelled))
         if ceilings.get(word, 1) > _CEILINGS["generic"]:
             related[word] |= dict.fromkeys("".join(_units(other)) for other in others)
-    language.fetch(extra := (related.keys() | subjects.keys()) - {""})
-    for word in extra:
+    for word in (related.keys() | subjects.keys()) - {""}:
         zipf = zipfs.get(word, _NEVER_SPLIT_OFF)
         entries[word] = zipf, language.rarity(word), " ".join(related[word]), subjects.get(word, b"")
     return sorted((word, *entry) for word, entry in entries.items())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.library import frontmatter
@@ -19,7 +20,10 @@ RULE = re.compile(
 
 def parse_card(text: str) -> Card:
     source, body = frontmatter.split(text)
-    fields = frontmatter.parse(source)
+    return card_of(frontmatter.parse(source), body)
+
+
+def card_of(fields: dict[str, Any], body: str) -> Card:
     if "schema" not in fields:
         raise OmeError(f"it lacks `schema: {SCHEMA}`; add that line, or run `ome experience migrate-legacy`")
     if fields["schema"] != SCHEMA:

@@ -7,7 +7,7 @@ from typing import Any
 from ome_hooks import text
 from ome_hooks.library import frontmatter
 from ome_hooks.library.card import Card
-from ome_hooks.library.cardfile import parse_card
+from ome_hooks.library.cardfile import card_of
 from ome_hooks.library.folders import Library
 from ome_hooks.library.history import History, Version
 from ome_hooks.library.records import Record, parse_record
@@ -24,7 +24,8 @@ class Presented(Card):
 
 def present_card(data_dir: str, library: Library, path: str) -> Card:
     source = frontmatter.read_text(path, library.trusted)
-    card, version = parse_card(source), Version(source)
+    version = Version(source)
+    card = card_of(version.fields, version.body)
     recall = version.fields.get("recall")
     stated = "confidence" in version.fields or (isinstance(recall, dict) and "confidence" in recall)
     # Only a file that ome wrote has a number that its history could contest.
