@@ -28,7 +28,7 @@ PERSON = "person"
 #: Evidence is counted in conversations that ignored the card. A bad rating, and a use, are each worth several.
 BAD_RATING, USE = 3, 5
 #: So many are forgiven in one project; each further one costs `STEP` points there, up to `MOST_POINTS`.
-FORGIVEN, STEP, MOST_POINTS = 3, 5, 40
+FORGIVEN, STEP, MOST_POINTS = 3, 10, 40
 HALF_LIFE = 30 * usage.DAY
 #: Stands for every project in which the card has not proved useful.
 ELSEWHERE = "*"
