@@ -2,6 +2,7 @@
 # Installs `ome` in an environment of its own, and registers it with the named hosts or with those it finds.
 #
 #   ./install.sh [codex|claude|hermes ...]
+#   OME_EXTRAS=semantic ./install.sh
 #   ./install.sh --remove
 set -eu
 
@@ -13,6 +14,7 @@ displaced=$link.before-ome-hooks
 # shellcheck disable=SC2016
 path_line='export PATH="$HOME/.local/bin:$PATH" # ome-hooks'
 programs=$environment/bin
+package=$source${OME_EXTRAS:+[$OME_EXTRAS]}
 
 fail() {
     echo "install.sh: $1" >&2
@@ -37,13 +39,13 @@ install_program() {
         "$programs/python" -c '' 2>/dev/null ||
             uv venv --quiet --clear --no-project --python "$(find_python || echo '>=3.11')" "$environment"
         # Without bytecode, the first prompts would spend their time compiling.
-        uv pip install --quiet --compile-bytecode --reinstall-package ome-hooks --python "$programs/python" "$source"
+        uv pip install --quiet --compile-bytecode --reinstall-package ome-hooks --python "$programs/python" "$package"
     else
         if ! "$programs/python" -m pip --version >/dev/null 2>&1; then
             python=$(find_python) || fail "Python 3.11 or newer is needed, and there is none on PATH."
             "$python" -m venv --clear "$environment" || fail "$python cannot make an environment. Install python3-venv."
         fi
-        "$programs/python" -m pip install --quiet --disable-pip-version-check --compile "$source"
+        "$programs/python" -m pip install --quiet --disable-pip-version-check --compile "$package"
     fi
 }
 
@@ -100,7 +102,7 @@ providers=
 for argument; do
     case $argument in
     --remove) remove; exit ;;
-    -h | --help) sed -n '2,5s/^# \{0,1\}//p' "$0"; exit ;;
+    -h | --help) sed -n '2,6s/^# \{0,1\}//p' "$0"; exit ;;
     all) ;;
     *) [ -f "$source/adapters/$argument/setup.py" ] || fail "$argument is not a host. Name codex, claude or hermes." ;;
     esac

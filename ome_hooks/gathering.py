@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 CAP_VARIABLE = "POWERCONTEXT_SERVER_RUNTIME_CONTEXT_ASSEMBLY_MAX_ENTRIES"
 PROFILE_ID = "profile"
-#: How many of a family's best matches the assembler may try.
-POOLS = {"memory": 16, "topic-memory": 8, "experience": 8}
+#: How many cards the assembler may try. Of records it gets all that are scored and pass.
+_CARD_POOL = 8
 #: Scores are calibrated on cards, and a record has no terms or situations to earn points with. So it needs only this
 #: share of the threshold: the lowest at which no unrelated query of tests/record_cases.toml finds one.
 _RECORD_BAR = 0.85
@@ -79,7 +79,7 @@ class Gathering:
             self.ranked["profile"] = workspace.healed(lambda: list(self._profiles()))
 
     def _experiences(self) -> list[Entry]:
-        self.recall = pipeline.recall(self._workspace, self._query, POOLS["experience"])
+        self.recall = pipeline.recall(self._workspace, self._query, _CARD_POOL)
         for scope, match in _by_scope(self._workspace.scopes, self.recall.selected):
             card = match.card
             parts = {
@@ -104,7 +104,7 @@ class Gathering:
         # Not `selected`, which keeps one of several alike cards: facts that differ in one word are all needed.
         strong = [match for match in recall.candidates if match.score >= least]
         entries = []
-        for scope, match in _by_scope(scopes, strong)[: POOLS[family]]:
+        for scope, match in _by_scope(scopes, strong):
             cited = match.card["cited"]
             if family == "memory":
                 parts = {"": cited["text"]}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ome_hooks import usage
 from ome_hooks.context.frame import without_frames
@@ -28,6 +28,8 @@ _LEAST_SHARED = 0.15 * 255
 #: The floors of `governance` lie under this, so it need not be imported for the sake of a card that scores more.
 _CLEAR_OF_FLOORS = 30
 _TOO_WEAK = ("below-threshold", "below-floor", "weak-page")
+#: One prompt is matched against cards, memories and topics in turn.
+_reading = lru_cache(maxsize=1)(Reading)
 
 
 class Recall:
@@ -39,7 +41,7 @@ class Recall:
         self.limit: int = limit or workspace.settings["retrieval.maxCards"]
         self.threshold: float = workspace.settings["retrieval.minScore"] if threshold is None else threshold
         self.weights = scoring.weights_for(workspace.language.data["weights"], workspace.settings)
-        self.reading = Reading(without_frames(bounded(prompt)), workspace.language, self.weights["related_scale"])
+        self.reading = _reading(without_frames(bounded(prompt)), workspace.language, self.weights["related_scale"])
         self.indexes: list[Index] = []
         #: The numbers of each index's cards that are scoped to somewhere else.
         self.out_of_scope: list[tuple[Index, list[int]]] = []
@@ -138,7 +140,7 @@ class Recall:
         for number in self.barred(index):
             shared.pop(number, None)
         self.reached += len(shared)
-        best = sorted(shared, key=shared.__getitem__, reverse=True)[: max(SHORTLIST, 2 * self.limit)]
+        best = sorted(shared, key=shared.__getitem__, reverse=True)[: max(SHORTLIST, self.limit + 2)]
         return [number for number in best if shared[number] >= _LEAST_SHARED and number <= index.last]
 
     def barred(self, index: Index) -> list[int]:
