@@ -1,6 +1,5 @@
 """What the pydantic models have in common. Cold: the hook's warm path never imports this."""
 
-from datetime import UTC, datetime
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -26,8 +25,3 @@ class Model(BaseModel):
 
     def dump(self) -> dict[str, Any]:
         return self.model_dump(mode="json")
-
-
-def now() -> str:
-    """The current time, written as oh-my-experience writes times."""
-    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,16 +1,14 @@
-"""The settings in the global library's `config.json`: their defaults, limits and storage."""
+"""The settings in the global library's `config.json`: their defaults and limits."""
 
 import os
 from typing import Any, Literal
 
 from pydantic import Field, JsonValue, field_validator
 
+from ome_hooks.config_file import stored, with_value
 from ome_hooks.errors import OmeError, unknown
-from ome_hooks.files import read_json_object, write_json
 from ome_hooks.locations import CONFIG_FILE
-from ome_hooks.model import Model, now
-
-VERSION = 1
+from ome_hooks.model import Model
 
 
 class Privacy(Model):
@@ -79,16 +77,6 @@ def _flatten(section: Model, prefix: str) -> dict[str, Any]:
     return flat
 
 
-def stored(data_dir: str) -> dict[str, Any]:
-    """The file as it is, with the keys that oh-my-experience insists on filled in."""
-    path = os.path.join(data_dir, CONFIG_FILE)
-    required = {"version": VERSION, "dataDir": data_dir, "privacy": {}, "codex": {"sessionsDir": None}}
-    config = required | {"createdAt": now(), "updatedAt": now()} | read_json_object(path)
-    if str(config["version"]) != str(VERSION):
-        raise OmeError(f"{path} has version {config['version']}, and this ome reads {VERSION}. Upgrade ome.")
-    return config
-
-
 def load(data_dir: str) -> Settings:
     return Settings.parse(stored(data_dir), os.path.join(data_dir, CONFIG_FILE))
 
@@ -110,14 +98,3 @@ def value_in(config: Any, key: str) -> Any:
             return Settings().flat()[key]
         config = config[name]
     return config
-
-
-def with_value(section: object, key: str, value: object) -> dict[str, Any]:
-    """A copy with one dotted key replaced. All other keys stay, unknown ones too."""
-    kept = section if isinstance(section, dict) else {}
-    name, _, rest = key.partition(".")
-    return kept | {name: with_value(kept.get(name), rest, value) if rest else value}
-
-
-def save(folder: str, config: dict[str, Any]) -> None:
-    write_json(os.path.join(folder, CONFIG_FILE), config | {"updatedAt": now()})

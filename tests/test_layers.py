@@ -24,7 +24,8 @@ LAYERS = [
     {"recall"},
     {"library"},
     {"text", "project", "settings"},
-    {"model", "locations"},
+    {"config_file"},
+    {"model", "locations", "clock"},
     {"files"},
     {"errors", "__version__"},
 ]

@@ -56,3 +56,24 @@ def test_a_warm_hook_imports_only_these_modules(hook, library, event):
         "ome_hooks",
         *(f"ome_hooks.{name}" for name in f"{ANY_EVENT} {own}".split()),
     }
+
+
+def heavy_imports(*arguments, stdin=""):
+    command = [sys.executable, "-X", "importtime", "-m", "ome_hooks", *arguments]
+    done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
+    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & {"pydantic", "filelock", "rich"}
+
+
+def test_the_first_prompt_after_init_is_warm(ome):
+    ome("init", "--provider", "claude", "--examples")
+    assert heavy_imports("hook", "run", stdin=json.dumps(EVENTS["prompt"][0])) == set()
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["config get", "experience list", "hook status", "project status", "reflect list", "stats", "uninstall --dry-run"],
+)
+def test_a_reading_command_imports_nothing_heavy(ome, command):
+    ome("init", "--no-hook", "--examples")
+    ome(*command.split())
+    assert heavy_imports(*command.split()) == set()

@@ -3,20 +3,17 @@
 import os
 from typing import Any
 
-from filelock import FileLock
-
-from ome_hooks import locations, settings
-from ome_hooks.context.request import Assembly
+from ome_hooks import config_file, locations
 from ome_hooks.errors import OmeError, unknown
-from ome_hooks.files import make_untracked, parse_json
+from ome_hooks.files import parse_json
 from ome_hooks.workspace import Workspace
 
 
 def effective(workspace: Workspace) -> dict[str, Any]:
     """The stored file, with every setting that it leaves out at its default."""
-    config = settings.stored(workspace.data_dir) | {"dataDir": workspace.data_dir}
+    config = config_file.stored(workspace.data_dir) | {"dataDir": workspace.data_dir}
     for key, value in workspace.settings.items():
-        config = settings.with_value(config, key, value)
+        config = config_file.with_value(config, key, value)
     return config
 
 
@@ -31,6 +28,9 @@ def value_of(workspace: Workspace, key: str) -> Any:
 
 def change(workspace: Workspace, key: str, typed: str, write: bool) -> dict[str, Any]:
     """Set one key to a value as it is typed on a command line. A wrong value in the file can be mended this way."""
+    from ome_hooks import settings  # it brings pydantic, which would triple the time of reading
+    from ome_hooks.context.request import Assembly
+
     if key == "dataDir":
         previous, new = workspace.data_dir, locations.absolute(typed)
         if write:
@@ -39,17 +39,11 @@ def change(workspace: Workspace, key: str, typed: str, write: bool) -> dict[str,
         new = settings.checked(key, parse_json(typed.encode(), key) if key == "context.assembly" else typed)
         if key == "context.assembly" and new is not None:
             Assembly.parse(new, key)
-        previous = settings.value_in(settings.stored(workspace.data_dir), key)
+        previous = settings.value_in(config_file.stored(workspace.data_dir), key)
         if write:
-            store(workspace.data_dir, key, new)
+            config_file.store(workspace.data_dir, key, new)
     diff = [{"key": key, "previous": previous, "next": new}] if previous != new else []
     return {"ok": True, "changed": write and bool(diff), "key": key, "previous": previous, "next": new, "diff": diff}
-
-
-def store(folder: str, key: str, value: object) -> None:
-    make_untracked(os.path.join(folder, "indexes"))
-    with FileLock(os.path.join(folder, "indexes", "config.lock")):
-        settings.save(folder, settings.with_value(settings.stored(folder), key, value))
 
 
 def point_to(data_dir: str) -> None:
@@ -57,4 +51,4 @@ def point_to(data_dir: str) -> None:
     if os.path.exists(data_dir) and not os.path.isdir(data_dir):
         raise OmeError(f"{data_dir} is not a folder.")
     for folder in dict.fromkeys([data_dir, locations.config_home()]):
-        store(folder, "dataDir", data_dir)
+        config_file.store(folder, "dataDir", data_dir)

@@ -20,7 +20,8 @@ from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.library.frontmatter import LARGEST_FILE
 from ome_hooks.library.history import Version, fingerprint
-from ome_hooks.library.store import Store, inside
+from ome_hooks.library.sidefiles import inside
+from ome_hooks.library.store import Store
 from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
 

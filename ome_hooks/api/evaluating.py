@@ -9,11 +9,12 @@ from pydantic import Field
 
 from ome_hooks import __version__
 from ome_hooks.api.cards import warnings
+from ome_hooks.clock import now
 from ome_hooks.curation.evaluation import Bench, isolated
 from ome_hooks.curation.metrics import Outcome, by_tag, metrics
 from ome_hooks.curation.suite import read_bounded_json, read_cards, read_suite
 from ome_hooks.errors import OmeError, unknown
-from ome_hooks.model import Model, now
+from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
 
 REPORT_VERSION = 1

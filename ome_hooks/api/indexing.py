@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ome_hooks import config_file
 from ome_hooks.api.cards import warnings
 from ome_hooks.files import write_json
 from ome_hooks.index.lexicon import related_words_file
@@ -12,7 +13,6 @@ from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
 def set_semantic(workspace: Workspace, enabled: bool, progress: Callable[[int, int], None]) -> None:
     """Switch semantic matching; the setting changes only once the related words are there."""
-    from ome_hooks.api import config
     from ome_hooks.index import semantic, vocabulary
 
     model = workspace.settings["recall.semantic.model"]
@@ -20,7 +20,7 @@ def set_semantic(workspace: Workspace, enabled: bool, progress: Callable[[int, i
     if enabled and not os.path.exists(path):
         write_json(path, semantic.related_words(model, vocabulary.words_to_embed(), progress))
     if enabled != workspace.settings["recall.semantic.enabled"]:
-        config.store(workspace.data_dir, "recall.semantic.enabled", enabled)
+        config_file.store(workspace.data_dir, "recall.semantic.enabled", enabled)
 
 
 def build(workspace: Workspace, progress: Callable[[int, int], None] | None = None) -> dict[str, Any]:

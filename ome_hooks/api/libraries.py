@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from ome_hooks.api.cards import list_cards
+from ome_hooks.clock import now
 from ome_hooks.errors import OmeError
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
+from ome_hooks.library.sidefiles import inside
 from ome_hooks.locations import LIBRARY_FOLDER
-from ome_hooks.model import now
 from ome_hooks.workspace import SCOPES_FILE, Workspace
 
 _IGNORED = (
@@ -34,8 +35,6 @@ this project calls for it. Commit the cards to share them; usage records stay on
 
 def lay_out(library: Library) -> tuple[list[str], list[str]]:
     """Create what a library lacks, changing nothing that is there. Returns its folders and files."""
-    from ome_hooks.library.store import inside
-
     folders = [inside(library, library.path(cards_folder(status))) for status in STATUSES]
     for folder in folders:
         os.makedirs(folder, exist_ok=True)

@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from ome_hooks.api.cards import warnings
+from ome_hooks.clock import now
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.gathering import PROFILE_ID
 from ome_hooks.index.reader import Index
@@ -40,11 +41,12 @@ def list_records(workspace: Workspace, family: str, scope: str = "global", statu
 def show(workspace: Workspace, family: str, record_id: str, scope: str = "global", revision: int | None = None) -> Json:
     """The record as it is now, or exactly as it was cited under `revision`. `digest` is for `edit`."""
     from ome_hooks.library import frontmatter
+    from ome_hooks.library.history import History
 
     library, path = _find(workspace, family, record_id, scope)
     text: str | None = frontmatter.read_text(path, library.trusted)
     if revision is not None:
-        text = _store(workspace, library).history(path, record_id).find(revision, text)
+        text = History(workspace.data_dir, library, RECORD_FOLDERS[family], record_id).find(revision, text)
     if text is None:
         raise OmeError(f"The {family} {record_id!r} has no revision {revision}.", "not_found")
     return _described(workspace, library, family, path, text, revision)
@@ -64,7 +66,6 @@ def add(
     from ome_hooks.api.libraries import lay_out
     from ome_hooks.library.editing import compose
     from ome_hooks.library.records import header
-    from ome_hooks.model import now
 
     if status not in ("active", "draft"):
         raise OmeError(f"A new {family} is active or a draft, not {status!r}.")
@@ -164,11 +165,11 @@ def _check(family: str, path: str, source: str, new: Json) -> None:
 def _described(
     workspace: Workspace, library: Library, family: str, path: str, text: str, revision: int | None = None
 ) -> Json:
-    from ome_hooks.library.history import Version, fingerprint
+    from ome_hooks.library.history import History, Version, fingerprint
     from ome_hooks.library.records import parse_record
 
     record = parse_record(Version(text), family, path)
-    revision = revision or _store(workspace, library).history(path, record.id).cite(text)
+    revision = revision or History(workspace.data_dir, library, RECORD_FOLDERS[family], record.id).cite(text)
     return {"ok": True, "record": record.dump() | {"revision": revision, "digest": fingerprint(text), "path": path}}
 
 

@@ -9,12 +9,13 @@ from pydantic import Field
 
 from ome_hooks.api import drafting, lifecycle
 from ome_hooks.api.runs import next_step
+from ome_hooks.clock import now
 from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card, Strings, by_name
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.runs import Run, find_run
-from ome_hooks.model import Model, now
+from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
 
 Json = dict[str, Any]

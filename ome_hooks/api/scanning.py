@@ -9,13 +9,13 @@ from typing import Any
 import regex
 
 from ome_hooks import hosts, pipeline
+from ome_hooks.clock import now
 from ome_hooks.curation.corrections import subject
 from ome_hooks.curation.grouping import grouped
 from ome_hooks.curation.scan import MOST_KEPT, Correction, Scan
 from ome_hooks.curation.secrets import redact
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.files import make_untracked, write_json
-from ome_hooks.model import now
 from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ome_hooks import settings
+from ome_hooks import config_file
 from ome_hooks.api import config, indexing, libraries
 from ome_hooks.errors import OmeError
 from ome_hooks.files import write_atomic
@@ -35,6 +35,8 @@ def init(
 
     `point` makes the workspace's library the one that every `ome` finds from now on.
     """
+    from ome_hooks import settings  # it brings pydantic, which `uninstall` has no need of
+
     names = installation.named_hosts(providers) or installation.found_hosts()
     plans = {name: registration(name) for name in names if hooks}
     if os.path.exists(workspace.data_dir) and not os.path.isdir(workspace.data_dir):
@@ -45,7 +47,7 @@ def init(
     warnings: list[str] = []
     if not dry_run:
         libraries.lay_out(workspace.global_library)
-        config.store(workspace.data_dir, "dataDir", workspace.data_dir)
+        config_file.store(workspace.data_dir, "dataDir", workspace.data_dir)
         if point:
             config.point_to(workspace.data_dir)
         for name, content in cards.items():
@@ -54,7 +56,8 @@ def init(
         report["cards"], warnings = built["cards"], built["warnings"]
         for name, plan in plans.items():
             plan.apply()
-            config.store(workspace.data_dir, f"hooks.providers.{name}.enabled", True)
+            config_file.store(workspace.data_dir, f"hooks.providers.{name}.enabled", True)
+        _ = Workspace(workspace.data_dir).settings  # recording the hosts has outdated the compiled settings
     warnings += [f"{found.message} {found.fix}" for found in host_checks.on_path(installation.program())]
     hosts = [_described(name, plan) | {"nextStep": host_setup(name).NEXT_STEP} for name, plan in plans.items()]
     return report | {"hosts": hosts, "warnings": warnings}
@@ -69,7 +72,7 @@ def uninstall(workspace: Workspace, providers: Sequence[str] = (), dry_run: bool
             plan.apply()
             if plan.changes and os.path.isdir(workspace.data_dir):
                 with suppress(OmeError):  # this only records; broken settings must not keep a hook installed
-                    config.store(workspace.data_dir, f"hooks.providers.{name}.enabled", False)
+                    config_file.store(workspace.data_dir, f"hooks.providers.{name}.enabled", False)
         if not any(map(_has_receipt, HOSTS)):
             _remove_cache(Path(workspace.cache.folder))
     return {

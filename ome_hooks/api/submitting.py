@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ome_hooks.api import drafting, lifecycle, records, reflect
+from ome_hooks.clock import now
 from ome_hooks.curation import gate
 from ome_hooks.errors import OmeError
 from ome_hooks.library import enrichments
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.cardtext import novel, union
 from ome_hooks.library.enrichments import Enrichment
-from ome_hooks.model import now
 from ome_hooks.workspace import Workspace
 
 Json = dict[str, Any]

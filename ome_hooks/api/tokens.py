@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from ome_hooks.clock import now
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.files import make_untracked, read_json, write_json
-from ome_hooks.model import Model, now
+from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
 
 VERSION = 1

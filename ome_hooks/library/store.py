@@ -21,8 +21,6 @@ from ome_hooks.library.folders import Library
 from ome_hooks.library.history import History, Version
 from ome_hooks.library.sidefiles import inside
 
-__all__ = ["Store", "inside"]
-
 LONGEST_WAIT = 120
 
 

@@ -1,0 +1,36 @@
+"""`config.json` as it is stored. Nothing is validated here, so reading or recording a key needs no pydantic."""
+
+import os
+from typing import Any
+
+from ome_hooks.clock import now
+from ome_hooks.errors import OmeError
+from ome_hooks.files import make_untracked, read_json_object, write_json
+from ome_hooks.locations import CONFIG_FILE
+
+VERSION = 1
+
+
+def stored(data_dir: str) -> dict[str, Any]:
+    """The file as it is, with the keys that oh-my-experience insists on filled in."""
+    path = os.path.join(data_dir, CONFIG_FILE)
+    required = {"version": VERSION, "dataDir": data_dir, "privacy": {}, "codex": {"sessionsDir": None}}
+    config = required | {"createdAt": now(), "updatedAt": now()} | read_json_object(path)
+    if str(config["version"]) != str(VERSION):
+        raise OmeError(f"{path} has version {config['version']}, and this ome reads {VERSION}. Upgrade ome.")
+    return config
+
+
+def with_value(section: object, key: str, value: object) -> dict[str, Any]:
+    """A copy with one dotted key replaced. All other keys stay, unknown ones too."""
+    kept = section if isinstance(section, dict) else {}
+    name, _, rest = key.partition(".")
+    return kept | {name: with_value(kept.get(name), rest, value) if rest else value}
+
+
+def store(folder: str, key: str, value: object) -> None:
+    from filelock import FileLock  # slow to import, and reading needs no lock
+
+    make_untracked(os.path.join(folder, "indexes"))
+    with FileLock(os.path.join(folder, "indexes", "config.lock")):
+        write_json(os.path.join(folder, CONFIG_FILE), with_value(stored(folder), key, value) | {"updatedAt": now()})
