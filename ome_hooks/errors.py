@@ -4,10 +4,8 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
     from typing import Any
-
-    from pydantic import ValidationError
 
 
 class OmeError(Exception):
@@ -19,11 +17,11 @@ class OmeError(Exception):
         self.details = details
 
 
-def invalid(subject: str, error: ValidationError) -> OmeError:
-    """Name each refused field without repeating its value, which may be a secret."""
+def invalid(subject: str, problems: Iterable[Mapping[str, Any]]) -> OmeError:
+    """Name each field of pydantic's `problems` without repeating its value, which may be a secret."""
     causes = [
         f"{'.'.join(map(str, problem['loc']))}: ".removeprefix(": ") + problem["msg"].removeprefix("Value error, ")
-        for problem in error.errors()[:5]
+        for problem in problems
     ]
     return OmeError(f"{subject}: {'; '.join(causes)}")
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from ome_hooks.errors import invalid
+from ome_hooks.errors import OmeError, invalid
 
 
 class Model(BaseModel):
@@ -16,12 +16,16 @@ class Model(BaseModel):
     )
 
     @classmethod
-    def parse(cls, data: object, subject: str) -> Self:
+    def parse(cls, data: object, subject: str = "The request is invalid") -> Self:
         """Validate outside input; a refusal names `subject` and the field."""
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise invalid(subject, error) from None
+            raise cls._refusal(subject, error) from None
+
+    @classmethod
+    def _refusal(cls, subject: str, error: ValidationError) -> OmeError:
+        return invalid(subject, error.errors()[:5])
 
     def dump(self) -> dict[str, Any]:
         return self.model_dump(mode="json")

@@ -16,7 +16,7 @@ def match(request: MatchRequest | Mapping[str, Any], data_dir: str | os.PathLike
     >>> match({"prompt": "Fix UI and validate in browser", "budget": {"maxChars": 6000}}).cards  # doctest: +SKIP
     ['browser-validation']
     """
-    asked = MatchRequest.parse(request, "The request is invalid")
+    asked = MatchRequest.parse(request)
     return budgeted_context(Workspace(data_dir, asked.cwd), asked)
 
 

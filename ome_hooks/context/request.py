@@ -1,34 +1,29 @@
 """What may be asked of the assembler. Cold: the hook validates an assembly once, and keeps its dump."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
-from pydantic.json_schema import SkipJsonSchema
+from pydantic import ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from ome_hooks.context.assembly import DEFAULT_BYTES, FEWEST_BYTES, MOST_BYTES, MOST_EXPERIENCES
-from ome_hooks.errors import OmeError, invalid
+from ome_hooks.errors import OmeError
+from ome_hooks.model import Model
 
 Family = Literal["memory", "experience", "profile", "topic-memory"]
 NotBlank = Annotated[str, Field(min_length=1, pattern=r"\S")]
 ScopeId = Annotated[NotBlank, Field(max_length=256)]
 
 
-class Wire(BaseModel):
+class Wire(Model):
     """An object of PowerContext's contract: closed, strict, and snake_case in JSON too."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, serialize_by_alias=True, validate_by_name=True)
+    # FastAPI warns about a request body whose building was deferred.
+    model_config = ConfigDict(extra="forbid", strict=True, alias_generator=None, defer_build=False)
 
     @classmethod
-    def parse(cls, data: object, subject: str = "The request is invalid") -> Self:
-        """A refusal has the code `invalid_request`, and lists the fields without their values."""
-        try:
-            return cls.model_validate(data)
-        except ValidationError as error:
-            errors = [{"type": one["type"], "loc": list(one["loc"]), "msg": one["msg"]} for one in error.errors()]
-            raise OmeError(str(invalid(subject, error)), "invalid_request", {"errors": errors}) from None
-
-    def dump(self) -> dict[str, object]:
-        return self.model_dump(mode="json")
+    def _refusal(cls, subject: str, error: ValidationError) -> OmeError:
+        """It has the code `invalid_request`, and lists the fields without their values."""
+        errors = [{"type": one["type"], "loc": list(one["loc"]), "msg": one["msg"]} for one in error.errors()]
+        return OmeError(str(super()._refusal(subject, error)), "invalid_request", {"errors": errors})
 
 
 class Section(Wire):
@@ -61,15 +56,20 @@ class Assembly(Wire):
         return self
 
 
+def _without_null(schema: dict[str, Any]) -> None:
+    schema.update(schema.pop("anyOf")[0])
+
+
 class PrepareRequest(Wire):
     """The query may have any length here. Only HTTP limits it."""
 
     scope_id: ScopeId
     query: NotBlank
     max_bytes: int = Field(DEFAULT_BYTES, ge=FEWEST_BYTES, le=MOST_BYTES, description="Of all `content`, in UTF-8.")
-    assembly: Assembly | SkipJsonSchema[None] = Field(
+    assembly: Assembly | None = Field(
         default_factory=lambda: None,
         exclude_if=lambda value: value is None,
+        json_schema_extra=_without_null,
         description="Left out, the reply is the default selection as one line of JSON.",
     )
     include_code: bool = Field(False, description="Accepted for PowerContext's client; no code is indexed.")

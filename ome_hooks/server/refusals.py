@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from ome_hooks.context.request import Wire
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import OmeError, invalid
 
 STATUSES = {
     "unauthorized": 401,
@@ -52,7 +52,7 @@ def install(app: FastAPI) -> None:
         return refuse(OmeError(str(error), "io_error"))
 
     @app.exception_handler(RequestValidationError)
-    async def invalid(request: Request, error: RequestValidationError) -> Response:
+    async def misshapen(request: Request, error: RequestValidationError) -> Response:
         return refuse(_invalid(error, authenticated=request.state.token is not None))
 
     @app.exception_handler(HTTPException)
@@ -69,8 +69,7 @@ def _invalid(error: RequestValidationError, authenticated: bool) -> OmeError:
     if isinstance(error.body, bytes):
         return OmeError("Send the body as `Content-Type: application/json`.", "invalid_request")
     errors = [{key: one[key] for key in ("type", "loc", "msg")} for one in error.errors()[:_MOST_ERRORS]]
-    causes = (f"{'.'.join(map(str, one['loc']))}: {one['msg'].removeprefix('Value error, ')}" for one in errors)
-    message = f"The request is invalid: {'; '.join(causes)}"
+    message = str(invalid("The request is invalid", errors))
     # PowerContext meets a misshapen field while it checks access, and so gives it another code once tokens are in use.
     if authenticated and all(one["type"] not in ("json_invalid", "value_error") for one in errors):
         return OmeError(message, "invalid_access_request")

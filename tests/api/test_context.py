@@ -254,3 +254,8 @@ def test_a_long_query_is_no_error_outside_http(everything):
 def test_a_scope_id_is_never_a_path_or_a_short_form(scope_id, repository, monkeypatch):
     monkeypatch.chdir(repository()[0])
     assert refusal(prepare, scope_id, assembly={"sections": []}).code == "scope_not_found"
+
+
+def test_a_fault_inside_an_assembly_is_named_by_its_path_alone(ome):
+    message = ome.error("context", "prepare", "x", "--assembly", '{"sections": [{"family": "memory", "limit": 0}]}')
+    assert message == "The request is invalid: assembly.sections.0.limit: Input should be greater than or equal to 1"

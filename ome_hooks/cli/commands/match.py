@@ -38,7 +38,7 @@ def _answer(path: str) -> None:
     from ome_hooks.api.matching import budgeted_context
     from ome_hooks.api.shapes import MatchRequest
 
-    asked = MatchRequest.parse(parse_json(door.read_input(path), "The request"), "The request is invalid")
+    asked = MatchRequest.parse(parse_json(door.read_input(path), "The request"))
     here = door.workspace()
     door.options.set(door.options.get()._replace(json=True))
     door.emit(budgeted_context(Workspace(here.data_dir, asked.cwd or here.cwd), asked).dump(), "")
