@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from ome_hooks.clock import now
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import other_version
 from ome_hooks.files import make_untracked, read_json_object, write_json
 from ome_hooks.locations import CONFIG_FILE
 
@@ -17,7 +17,7 @@ def stored(data_dir: str) -> dict[str, Any]:
     required = {"version": VERSION, "dataDir": data_dir, "privacy": {}, "codex": {"sessionsDir": None}}
     config = required | {"createdAt": now(), "updatedAt": now()} | read_json_object(path)
     if str(config["version"]) != str(VERSION):
-        raise OmeError(f"{path} has version {config['version']}, and this ome reads {VERSION}. Upgrade ome.")
+        raise other_version(path, config["version"], VERSION)
     return config
 
 

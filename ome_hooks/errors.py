@@ -34,3 +34,8 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> OmeError:
     near = [other for other in names if name and name in other][:3] or get_close_matches(name, names, cutoff=0.5)
     hint = f" Did you mean {', '.join(near)}?" if near else ""
     return OmeError(f"There is no {kind} {name!r}.{hint}", "not_found")
+
+
+def other_version(path: object, found: object, known: int) -> OmeError:
+    """Refuse a stored file of a format that this ome does not know."""
+    return OmeError(f"{path} has version {found}, and this ome reads {known}. Upgrade ome.")

@@ -13,7 +13,7 @@ from ome_hooks.clock import now
 from ome_hooks.curation.evaluation import Bench, isolated
 from ome_hooks.curation.metrics import Outcome, by_tag, metrics
 from ome_hooks.curation.suite import read_bounded_json, read_cards, read_suite
-from ome_hooks.errors import OmeError, unknown
+from ome_hooks.errors import OmeError, other_version, unknown
 from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
 
@@ -105,7 +105,7 @@ def compare(before_path: str, after_path: str) -> dict[str, Any]:
 def _read_report(path: str) -> Report:
     found = read_bounded_json(path)
     if isinstance(found, dict) and found.get("version", REPORT_VERSION) != REPORT_VERSION:
-        raise OmeError(f"{path} has version {found['version']}, and this ome reads {REPORT_VERSION}. Upgrade ome.")
+        raise other_version(path, found["version"], REPORT_VERSION)
     return Report.parse(found, f"{path} is not a report of `ome eval recall --json`")
 
 

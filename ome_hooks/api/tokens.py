@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ome_hooks.clock import now
-from ome_hooks.errors import OmeError, unknown
+from ome_hooks.errors import other_version, unknown
 from ome_hooks.files import make_untracked, read_json, write_json
 from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
@@ -70,7 +70,7 @@ def load(data_dir: str) -> list[Token]:
     except FileNotFoundError:
         return []
     if isinstance(stored, dict) and stored.get("version", VERSION) != VERSION:
-        raise OmeError(f"{path} has version {stored['version']}, and this ome reads {VERSION}. Upgrade ome.")
+        raise other_version(path, stored["version"], VERSION)
     return _Stored.parse(stored, path).tokens
 
 

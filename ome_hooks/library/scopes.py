@@ -9,7 +9,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import Field
 
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import OmeError, other_version
 from ome_hooks.files import make_untracked, read_json_object, write_json
 from ome_hooks.locations import LIBRARY_FOLDER
 from ome_hooks.model import Model
@@ -59,7 +59,7 @@ def storable(folder: str) -> str:
 def load(path: str) -> dict[str, Registered]:
     stored = read_json_object(path)
     if stored.get("version", VERSION) != VERSION:
-        raise OmeError(f"{path} has version {stored['version']}, and this ome reads {VERSION}. Upgrade ome.")
+        raise other_version(path, stored["version"], VERSION)
     return _Registry.parse(stored, path).scopes
 
 

@@ -3,7 +3,7 @@
 import os
 from typing import Any
 
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import OmeError, other_version
 from ome_hooks.files import parse_json
 from ome_hooks.library.folders import Library
 
@@ -37,5 +37,5 @@ def read_versioned(library: Library, path: str, bare_list: str = "items") -> dic
     found = parse_json(read_bytes(library, path) or b"{}", path)
     content = found if isinstance(found, dict) else {bare_list: found}
     if content.get("version", VERSION) != VERSION:
-        raise OmeError(f"{path} has version {content['version']}, and this ome reads {VERSION}. Upgrade ome.")
+        raise other_version(path, content["version"], VERSION)
     return content

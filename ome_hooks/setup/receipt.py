@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import OmeError, other_version
 from ome_hooks.files import make_untracked, read_json_object, write_json
 
 VERSION = 1
@@ -35,7 +35,7 @@ class Receipt:
     def load(cls, home: Path) -> Self:
         stored = read_json_object(path(home))
         if stored.get("version", VERSION) != VERSION:
-            raise OmeError(f"{path(home)} has version {stored['version']}, and this ome reads {VERSION}. Upgrade ome.")
+            raise other_version(path(home), stored["version"], VERSION)
         blank = asdict(cls())
         if any(type(value) is not type(blank.get(key)) or value is None for key, value in stored.items()):
             raise OmeError(f"{path(home)} is damaged. Delete it and run `ome init` again.")

@@ -9,7 +9,7 @@ import os
 import sqlite3
 
 from ome_hooks import usage
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import other_version
 from ome_hooks.files import make_untracked
 
 VERSION = 1
@@ -73,7 +73,7 @@ def copy_in_memory(data_dir: str) -> sqlite3.Connection:
 def prepared(db: sqlite3.Connection, path: str) -> sqlite3.Connection:
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
-        raise OmeError(f"{path} has version {version}, and this ome reads {VERSION}. Upgrade ome.")
+        raise other_version(path, version, VERSION)
     if not version:
         counters = [
             f"{name} ({', '.join(keys + counts)}, PRIMARY KEY ({', '.join(keys)})) WITHOUT ROWID"
