@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ome_hooks.api.cards import warnings
+from ome_hooks.api.cards import public, warnings
 from ome_hooks.context.frame import frame
 from ome_hooks.pipeline import Recall
 from ome_hooks.project import relative
@@ -104,7 +104,7 @@ def _scored(candidate: Candidate) -> dict[str, Any]:
 
 
 def _match(rank: int, candidate: Candidate) -> dict[str, Any]:
-    card, library = candidate.card, candidate.library
+    card, library = public(candidate.card), candidate.library
     del card["rule"], card["body"]
     place = {
         "path": relative(candidate.path, library.root),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ome_hooks.api import applying, drafting, lifecycle, records, reflect
+from ome_hooks.api.cards import public
 from ome_hooks.api.waiting import KINDS, find, list_pending
 from ome_hooks.curation import gate
 from ome_hooks.errors import OmeError
@@ -59,7 +60,7 @@ def describe(workspace: Workspace, item: Json) -> Json:
     except OmeError as error:  # it can still be rejected
         return item | {"advice": [{"code": "invalid", "field": "id", "message": str(error)}], "nearest": None}
     if not nearest and (near := workspace.healed(lambda: gate.neighbours(workspace, card))):
-        nearest = near[0].card | {"scope": near[0].library.scope, "similarity": near[0].similarity}
+        nearest = public(near[0].card) | {"scope": near[0].library.scope, "similarity": near[0].similarity}
     return item | {"advice": drafting.advice_on(workspace, card, libraries[0], {}), "nearest": nearest}
 
 

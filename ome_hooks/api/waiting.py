@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ome_hooks.api import records
+from ome_hooks.api.cards import public
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.library.folders import Library, cards_folder
 from ome_hooks.library.runs import all_runs
@@ -66,7 +67,8 @@ def _items(workspace: Workspace, scope: str, kind: str, faults: list[str]) -> It
                 f"{index.folder}/{name} is skipped: {cause}" for name, cause, left_out in index.problems if left_out
             ]
             yield from (
-                _item(scope, kind, card["id"], card["title"], card | {"path": path}) for path, card in index.cards()
+                _item(scope, kind, card["id"], card["title"], public(card) | {"path": path})
+                for path, card in index.cards()
             )
 
 

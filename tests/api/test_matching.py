@@ -51,3 +51,11 @@ def test_the_readable_account_says_why(ome, library):
 
 def test_every_public_name_loads():
     assert all(getattr(ome_hooks, name).__name__ == name for name in ome_hooks.__all__)
+
+
+def test_a_listed_or_matched_card_has_only_the_fields_of_a_shown_one(ome, library):
+    library.add("refunds", "stripe refund webhook")
+    fields = ome("experience", "show", "refunds")["card"].keys()
+    assert ome("experience", "list")["experiences"][0].keys() == fields
+    matched = ome("match", "stripe refund webhook")["matches"][0]["card"]
+    assert matched.keys() - fields == {"libraryScope", "libraryPath", "projectRoot"}
