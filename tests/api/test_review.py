@@ -113,3 +113,11 @@ def test_an_enrichment_of_an_unknown_card_creates_nothing(library):
     with pytest.raises(OmeError, match="Did you mean widgets"):
         submitting.enrich(Workspace(), "widget", ["sprocket"])
     assert not (library.root / "enrichments").exists()
+
+
+def test_ending_the_input_at_the_question_for_a_target_merges_nothing(ome, library, answers):
+    library.add("widgets", "blue widget")
+    library.add("more-widgets", "blue widget", status="draft")
+    answers("m")
+    assert "Into which card? [widgets]" in ome.text("review")
+    assert waiting(ome) == ["draft"]

@@ -76,7 +76,11 @@ def _ask(item: Json, position: str) -> bool:
                 item = _edit(item)
                 continue
             nearest = (shown["nearest"] or {}).get("id", "")
-            target = (_answer(f"Into which card? [{nearest}] ") or nearest) if action == "merge" else None
+            target = None
+            if action == "merge":
+                if (typed := _answer(f"Into which card? [{nearest}] ")) is None:
+                    return False
+                target = typed or nearest
             result = pending.decide(door.workspace(), [item], action, target)
         except OmeError as error:
             door.fail(error)
