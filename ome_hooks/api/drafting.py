@@ -147,8 +147,12 @@ def prepare(library: Library) -> None:
 def holder(workspace: Workspace, library: Library, card_id: str) -> Card | None:
     """The card that has this id already. Only the indexes know of one in a renamed file."""
     named = any(os.path.lexists(card_path(library, status, card_id)) for status in STATUSES)
-    indexes = (workspace.index(library, cards_folder(status)) for status in STATUSES)
-    return find_card([library], card_id)[2] if named or any(found and found.has(card_id) for found in indexes) else None
+
+    def indexed() -> bool:
+        indexes = (workspace.index(library, cards_folder(status)) for status in STATUSES)
+        return any(index and index.has(card_id) for index in indexes)
+
+    return find_card([library], card_id)[2] if named or workspace.healed(indexed) else None
 
 
 def add(store: Store, card: Card, text: str) -> CardFile:

@@ -180,11 +180,13 @@ def _find(workspace: Workspace, family: str, record_id: str, scope: str) -> tupl
         for status in ("active", "draft", "archived"):
             if os.path.isfile(path := _path(library, family, status, record_id)):
                 return library, path
-    known = {
-        card["id"]: (index.library, path)
-        for index in reversed(_indexes(workspace, family, scope))
-        for path, card in index.cards()
-    }
+    known = workspace.healed(
+        lambda: {
+            card["id"]: (index.library, path)
+            for index in reversed(_indexes(workspace, family, scope))
+            for path, card in index.cards()
+        }
+    )
     if record_id not in known:
         raise unknown(family, record_id, known)
     return known[record_id]

@@ -4,11 +4,14 @@ import itertools
 import os
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from ome_hooks import cli
 from ome_hooks.library.cardfile import parse_card
+from ome_hooks.workspace import Workspace
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 LESSON = ["--summary", "It matters.", "--rule", "Handle it."]
@@ -104,3 +107,12 @@ def test_a_killed_writer_leaves_whole_cards_and_running_it_again_finishes(
         assert statuses() == {name: status for name, status in after.items() if status}, step
         assert "move" not in command or (shelf.root / "experiences/active/active.md").exists()
     assert step > 1
+
+
+def test_a_card_is_written_although_the_index_of_ids_is_damaged(ome, library):
+    library.add("widgets", "blue widget")
+    ome("index")
+    index = Workspace().cache.path_for(str(library.root / "experiences" / "active"), ".db")
+    with closing(sqlite3.connect(index)) as db:
+        db.execute("DROP TABLE files")
+    assert ome("learn", "--title", "Gadgets", "--rule", "Paint them red.", "--triggers", "red gadget")["created"]
