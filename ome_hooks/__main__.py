@@ -16,7 +16,9 @@ def main() -> None:
 
     from ome_hooks import cli
 
-    sys.exit(cli.run(arguments))
+    status = cli.run(arguments)
+    gc.freeze()  # or the interpreter walks every object once more on its way out
+    sys.exit(status)
 
 
 if __name__ == "__main__":

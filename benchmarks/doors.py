@@ -1,0 +1,138 @@
+"""Each interface, opened on an installation: what can be timed through it, as functions of a prompt."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from unittest import mock
+
+import httpx
+
+from benchmarks.hookbench import Installation
+
+Actions = dict[str, Callable[[str], object]]
+#: What a command line and the HTTP API take of a prompt.
+LONGEST_QUERY = 8192
+
+
+def environment(ome: Installation) -> dict[str, str]:
+    return {"PATH": os.environ["PATH"], "HOME": str(ome.home), "OH_MY_EXPERIENCE_DATA_DIR": str(ome.home / "library")}
+
+
+def hook_events(ome: Installation) -> Actions:
+    def send(event: str, **fields: object) -> bytes:
+        payload = {"hook_event_name": event, "session_id": uuid.uuid4().hex, "turn_id": "1", "cwd": str(ome.home)}
+        return ome.run("hook", "run", "--provider", "codex", stdin=json.dumps(payload | fields).encode())
+
+    shell = {"tool_name": "Bash", "tool_input": {"command": "make"}}
+    return {
+        "hook: stop": lambda text: send("Stop", last_assistant_message=text),
+        "hook: tool error": lambda text: send("PostToolUse", **shell, tool_response=f"Error: {text}"),
+    }
+
+
+def shared_commands(ome: Installation, card: str) -> Actions:
+    """What oh-my-experience has too."""
+    (project := ome.home / "app" / ".git").mkdir(parents=True)
+    run = json.loads(ome.run("reflect", "start", "--json"))["runId"]
+    lesson = ("--summary", "A summary.", "--rule", "A rule.", "--triggers", "spare term", "--allow-incomplete-audit")
+    lines = ["version", "config get", "hook status", "stats", "experience list", "reflect list"]
+    actions: Actions = {
+        "hook: prompt": ome.recall,
+        "ome match": lambda text: ome.run("match", text[:LONGEST_QUERY], "--json"),
+        "ome project status": lambda _: ome.run("project", "status", "--cwd", str(project.parent), "--json"),
+        "ome experience show": lambda _: ome.run("experience", "show", card, "--json"),
+        "ome reflect add": lambda _: ome.run("reflect", "add", run, "--title", uuid.uuid4().hex, *lesson, "--json"),
+    }
+    return actions | {f"ome {line}": lambda _, line=line: ome.run(*line.split(), "--json") for line in lines}
+
+
+def own_commands(ome: Installation) -> Actions:
+    lesson = ("--summary", "A summary.", "--rule", "A rule.", "--triggers", "spare term")
+    return {
+        "ome context prepare": lambda text: ome.run("context", "prepare", text[:LONGEST_QUERY]),
+        "ome learn": lambda _: ome.run("learn", "--title", uuid.uuid4().hex, *lesson),
+    }
+
+
+@contextmanager
+def in_python(ome: Installation) -> Iterator[Actions]:
+    """The Python API, and the plugin as Hermes loads it."""
+    import ome_hooks
+
+    ome.run("init", "--yes", "--provider", "hermes")
+    plugins = str(ome.home / ".hermes" / "plugins")
+    with mock.patch.dict(os.environ, environment(ome)), mock.patch.object(sys, "path", [plugins, *sys.path]):
+        hermes = mock.Mock()
+        with mock.patch.dict(sys.modules):
+            importlib.import_module("ome").register(hermes)
+        before_turn = dict(call.args for call in hermes.register_hook.call_args_list)["pre_llm_call"]
+        yield {
+            "Hermes plugin: prompt": lambda text: before_turn(user_message=text, session_id=uuid.uuid4().hex),
+            "Python: match": lambda text: ome_hooks.match({"prompt": text, "cwd": str(ome.home)}),
+        }
+
+
+@contextmanager
+def _serving(ome: Installation, *arguments: str) -> Iterator[subprocess.Popen[str]]:
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([*ome.command, *arguments], env=environment(ome), cwd=ome.home, text=True, **pipes) as server:
+        try:
+            yield server
+        finally:
+            server.terminate()
+
+
+def _address(server: subprocess.Popen[str]) -> str:
+    return next(word for word in server.stdout.readline().split() if word.startswith("http")).rstrip(".")
+
+
+@contextmanager
+def over_mcp(ome: Installation) -> Iterator[Actions]:
+    with _serving(ome, "mcp") as server:
+
+        def call(method: str, **params: object) -> None:
+            print(json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), file=server.stdin)
+            server.stdin.flush()
+            if (reply := json.loads(server.stdout.readline())).get("result", {"isError": True}).get("isError"):
+                raise SystemExit(f"MCP refused: {reply}")
+
+        call("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo={"name": "bench", "version": "0"})
+        print(json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"}), file=server.stdin)
+        yield {"MCP: recall": lambda text: call("tools/call", name="recall", arguments={"task": text[:LONGEST_QUERY]})}
+
+
+@contextmanager
+def over_http(ome: Installation) -> Iterator[Actions]:
+    with _serving(ome, "serve", "--port", "0") as server, httpx.Client(trust_env=False, timeout=120) as client:
+        address = _address(server)
+
+        def post(path: str, **body: object) -> None:
+            client.post(address + path, json={"scope_id": "global"} | body).raise_for_status()
+
+        yield {
+            "HTTP: prepare": lambda text: post("/v1/context/prepare", query=text[:LONGEST_QUERY], assembly={}),
+            "HTTP: match": lambda text: post("/v1/match", prompt=text[:LONGEST_QUERY]),
+        }
+
+
+@contextmanager
+def web_pages(ome: Installation) -> Iterator[Actions]:
+    with (
+        _serving(ome, "ui", "--port", "0", "--no-open") as server,
+        httpx.Client(trust_env=False, timeout=120, follow_redirects=True) as client,
+    ):
+        entrance = client.get(_address(server)).url
+        (cookie,) = client.cookies.jar  # the pages lie under its path
+        home = entrance.join(f"{cookie.path.rstrip('/')}/")
+
+        def get(page: str, **form: str) -> None:
+            origin = {"Origin": str(home.join("/")).rstrip("/")}
+            client.request("POST" if form else "GET", home.join(page), data=form, headers=origin).raise_for_status()
+
+        pages: Actions = {f"page: {page}": lambda _, page=page: get(page) for page in ("overview", "review", "library")}
+        yield pages | {"page: workbench": lambda text: get("workbench", prompt=text[:LONGEST_QUERY])}
