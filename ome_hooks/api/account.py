@@ -1,7 +1,5 @@
 """Why a card was shown or rejected, in plain words."""
 
-from typing import Any
-
 _REJECTIONS = {
     "blockedSignals": "it is blocked by the signal {}",
     "requiredSignals": "it needs the signal {}",
@@ -19,9 +17,8 @@ _REJECTIONS = {
 }
 
 
-def verdict(candidate: dict[str, Any]) -> str:
-    """For a row of `diagnostics.candidates`."""
-    reason = candidate["rejectionReason"]
+def verdict(reason: str | None) -> str:
+    """For a candidate's `rejectionReason`."""
     if not reason:
         return "shown"
     for code, wording in _REJECTIONS.items():

@@ -25,14 +25,18 @@ def indexes(workspace: Workspace, scope: str) -> list[Index]:
     return [index for library, folder in folders if (index := workspace.index(library, folder))]
 
 
+def check_status(status: str | None) -> None:
+    if status not in (None, *STATUSES):
+        raise OmeError(f"A status is draft, active or archived, not {status!r}.")
+
+
 def public(card: dict[str, Any]) -> dict[str, Any]:
     """A card from an index, without what only the assembler needs."""
     return {key: value for key, value in card.items() if key != "cited"}
 
 
 def list_cards(workspace: Workspace, scope: str = "global", status: str | None = None) -> dict[str, Any]:
-    if status not in (None, *STATUSES):
-        raise OmeError(f"A status is draft, active or archived, not {status!r}.")
+    check_status(status)
 
     def read() -> dict[str, Any]:
         opened = indexes(workspace, scope)

@@ -50,10 +50,18 @@ def explanation(recall: Recall) -> dict[str, Any]:
     }
 
 
+def selected_first(recall: Recall) -> list[Candidate]:
+    return [*recall.selected, *(other for other in recall.candidates if other not in recall.selected)]
+
+
+def reasons(candidate: Candidate) -> list[dict[str, Any]]:
+    return [dict(zip(("field", "term", "weight", "kind"), row, strict=True)) for row in candidate.reasons]
+
+
 def _diagnostics(recall: Recall) -> dict[str, Any]:
     total = sum(index.count for index in recall.indexes)
     applicable = total - sum(len(numbers) for _, numbers in recall.out_of_scope)
-    rows = [*recall.selected, *(other for other in recall.candidates if other not in recall.selected)]
+    rows = selected_first(recall)
     return {
         "engineVersion": ENGINE_VERSION,
         "scorerVersion": SCORER_VERSION,
@@ -99,7 +107,7 @@ def _scored(candidate: Candidate) -> dict[str, Any]:
         "strongAnchor": candidate.strong_anchor,
         "eligible": candidate.eligible,
         "rejectionReason": candidate.rejection,
-        "reasons": [dict(zip(("field", "term", "weight", "kind"), row, strict=True)) for row in candidate.reasons],
+        "reasons": reasons(candidate),
     }
 
 

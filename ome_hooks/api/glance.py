@@ -1,14 +1,13 @@
 """How things stand, from the rollup and the hosts' settings alone: no host is started and no journal is searched."""
 
-from datetime import UTC, datetime
 from heapq import nlargest
 from typing import Any
 
-from ome_hooks.api.statistics import card_row
+from ome_hooks.api.statistics import card_row, date_of
 from ome_hooks.errors import OmeError
 from ome_hooks.hosts import HOSTS
 from ome_hooks.setup import installation
-from ome_hooks.usage import DAY, ledger
+from ome_hooks.usage import ledger
 from ome_hooks.usage.rollup import COUNTERS
 from ome_hooks.workspace import Workspace
 
@@ -61,7 +60,7 @@ def card_rows(workspace: Workspace, keys: list[str]) -> dict[str, Json]:
 def _last_day(workspace: Workspace, host: str) -> str | None:
     daily = ledger.read(workspace.data_dir, lambda book: book.sums("activity", "day"), host=host)
     day = max((day for day, counts in daily.items() if counts["prompts"]), default=None)
-    return datetime.fromtimestamp(day * DAY, UTC).date().isoformat() if day else None
+    return date_of(day) if day else None
 
 
 def _connection(name: str, found: bool, last_day: str | None) -> Json:

@@ -15,11 +15,11 @@ from ome_hooks.library.enrichments import Enrichment
 from ome_hooks.library.folders import Library
 from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
-__all__ = ["ACTIONS", "KINDS", "decide", "describe", "edit", "editable", "find", "list_pending"]
+__all__ = ["ACTIONS", "EDITABLE", "KINDS", "decide", "describe", "edit", "editable", "find", "list_pending"]
 
 Json = dict[str, Any]
 ACTIONS = ("approve", "reject", "merge")
-_EDITABLE = {
+EDITABLE = {
     "enrichment": ("aliases", "examples", "nearMisses"),
     "memory": ("text",),
     "topic": ("title", "summary", "text"),
@@ -32,7 +32,7 @@ _EDITABLE_IN_A_CARD = (
     "situations",
     "triggers",
     "negativeTriggers",
-    *_EDITABLE["enrichment"],
+    *EDITABLE["enrichment"],
 )
 
 
@@ -94,14 +94,14 @@ def decide(
 def editable(workspace: Workspace, item: Json) -> Json:
     """The fields that `edit` is usually given, as they are now."""
     content = describe(workspace, item)["content"] if item["kind"] in RECORD_FOLDERS else item["content"]
-    return {name: content.get(name, []) for name in _EDITABLE.get(item["kind"], _EDITABLE_IN_A_CARD)}
+    return {name: content.get(name, []) for name in EDITABLE.get(item["kind"], _EDITABLE_IN_A_CARD)}
 
 
 def edit(workspace: Workspace, item: Json, changes: Mapping[str, Any], expected: str | None = None) -> None:
     """Change an item, which goes on waiting. `expected` is a draft's `digest`, as for `lifecycle.edit`."""
     kind, scope = item["kind"], item["scope"]
-    if kind in _EDITABLE and (wrong := changes.keys() - {*_EDITABLE[kind], "confidence"}):
-        raise OmeError(f"{', '.join(sorted(wrong))} cannot be edited here; {', '.join(_EDITABLE[kind])} can.")
+    if kind in EDITABLE and (wrong := changes.keys() - {*EDITABLE[kind], "confidence"}):
+        raise OmeError(f"{', '.join(sorted(wrong))} cannot be edited here; {', '.join(EDITABLE[kind])} can.")
     if kind == "draft":
         lifecycle.edit(workspace, item["id"], changes, scope, expected)
     elif kind == "candidate":

@@ -4,7 +4,7 @@ import os
 import re
 from typing import TYPE_CHECKING, Any
 
-from ome_hooks.api.cards import warnings
+from ome_hooks.api.cards import check_status, warnings
 from ome_hooks.clock import now
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.gathering import PROFILE_ID
@@ -21,8 +21,7 @@ _WORDS_IN_ID = 4
 
 def list_records(workspace: Workspace, family: str, scope: str = "global", status: str | None = None) -> Json:
     """A topic is listed without its detail."""
-    if status not in (None, *STATUSES):
-        raise OmeError(f"A status is draft, active or archived, not {status!r}.")
+    check_status(status)
 
     def read() -> Json:
         opened = _indexes(workspace, family, scope)

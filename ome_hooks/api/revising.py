@@ -8,28 +8,21 @@ from typing import Any
 
 from ome_hooks.api import cards, lifecycle, pending, records, reviewing
 from ome_hooks.errors import OmeError, unknown
+from ome_hooks.library.card import STORY
 from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
 Json = dict[str, Any]
 
-_ENRICHING = ("aliases", "examples", "nearMisses")
+_ENRICHING = pending.EDITABLE["enrichment"]
 _LISTS = ("situations", "triggers", *_ENRICHING, "negativeTriggers", "paths", "evidence")
 _OF_A_CARD = ("title", "summary", "rule", "situations", "triggers", *_ENRICHING, "negativeTriggers", "paths")
-_STORY = ("observation", "decision", "action", "evidence")
-_FIELDS = {
-    "card": _OF_A_CARD,
-    "candidate": _OF_A_CARD,
-    "enrichment": _ENRICHING,
-    "memory": ("text",),
-    "topic": ("title", "summary", "text"),
-    "profile": ("text",),
-}
+_FIELDS = {"card": _OF_A_CARD, "candidate": _OF_A_CARD, **pending.EDITABLE}
 
 
 def read(workspace: Workspace, family: str, item_id: str, scope: str) -> Json:
     """Its `fields`, and the `digest` to pass to `save`."""
     content, digest = _opened(workspace, family, item_id, scope)
-    names = _FIELDS[family] + (_STORY if content.get("kind") == "experience" else ())
+    names = _FIELDS[family] + (STORY if content.get("kind") == "experience" else ())
     return {"ok": True, "digest": digest, "fields": {name: _as_text(name, content.get(name)) for name in names}}
 
 
@@ -38,7 +31,7 @@ def save(workspace: Workspace, family: str, item_id: str, scope: str, texts: Map
     content, digest = _opened(workspace, family, item_id, scope)
     if digest != expected:
         raise OmeError("It has changed since it was opened, so nothing was saved.", "conflict")
-    allowed = _FIELDS[family] + (_STORY if _FIELDS[family] is _OF_A_CARD else ())
+    allowed = _FIELDS[family] + (STORY if _FIELDS[family] is _OF_A_CARD else ())
     if strays := texts.keys() - allowed:
         raise unknown("field", min(strays), allowed)
     changes = {name: _as_value(name, text, content.get(name)) for name, text in texts.items()}

@@ -64,7 +64,7 @@ def card_usage(workspace: Workspace, card_id: str, scope: str | None = None) -> 
             "terms": [{"term": term} | counts for term, counts in book.sources(key, "term").items()],
             "projects": [{"project": name or None} | counts for name, counts in book.sources(key, "project").items()],
             "ratings": [
-                {"rating": given["rating"], "note": given["note"], "date": _date(given["at"] // DAY)}
+                {"rating": given["rating"], "note": given["note"], "date": date_of(given["at"] // DAY)}
                 for given in book.ratings(key)
             ],
             "cooling": book.cooling.cooled_in(key, digest),
@@ -99,7 +99,7 @@ def _overview(book: Ledger, days: int | None, provider: str | None) -> Json:
             for name, counts in sorted(projects.items(), key=lambda item: -item[1]["prompts"])
         ],
         "daily": [
-            {"date": _date(day)} | {name: daily.get(day, _IDLE)[name] for name in _DAILY}
+            {"date": date_of(day)} | {name: daily.get(day, _IDLE)[name] for name in _DAILY}
             for day in range(max(book.first_day, book.today - _LONGEST_SERIES + 1), book.today + 1)
         ],
         "warnings": book.warnings(),
@@ -176,5 +176,5 @@ def _sum(rows: Iterable[dict[Any, int]]) -> dict[Any, int]:
     return total
 
 
-def _date(day: int) -> str:
+def date_of(day: int) -> str:
     return time.strftime("%Y-%m-%d", time.gmtime(day * DAY))

@@ -75,7 +75,7 @@ def enrich(
     if not (proposed.aliases or proposed.examples or proposed.near_misses):
         raise OmeError(f"The enrichment of {card_id} needs aliases, examples or near misses.")
     has = {
-        "aliases": [*card.triggers, *(alias for group in card.aliases.values() for alias in group)],
+        "aliases": [*card.triggers, *card.all_aliases],
         "examples": card.examples,
         "near_misses": card.near_misses,
     }

@@ -14,6 +14,7 @@ from ome_hooks.api import tool_inputs as inputs
 from ome_hooks.context.frame import link, matched_by
 from ome_hooks.context.request import PrepareRequest
 from ome_hooks.errors import OmeError, unknown
+from ome_hooks.library.card import STORY
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.folders import Library
 from ome_hooks.text import one_line
@@ -22,7 +23,6 @@ from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 Json = dict[str, Any]
 _GIST = ("id", "kind", "title", "summary", "situations", "negativeTriggers")
 _WORDING = ("triggers", "aliases", "examples", "nearMisses")
-_STORY = ("observation", "decision", "action", "evidence")
 _RULE_EXCERPT = 600
 
 
@@ -57,7 +57,7 @@ def _show(workspace: Workspace, asked: inputs.Show, caller: Caller) -> Json:
     if asked.family != "card":
         return {"record": _record(there, asked)}
     library, path, card = find_card(_searched(there, asked.scope), asked.id)
-    shown = _only(card.dump(), (*_GIST, "status", "rule", *_STORY, *_WORDING))
+    shown = _only(card.dump(), (*_GIST, "status", "rule", *STORY, *_WORDING))
     return {"card": shown | _whereabouts(workspace, library) | {"path": path}}
 
 

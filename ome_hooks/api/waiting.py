@@ -66,10 +66,8 @@ def _items(workspace: Workspace, scope: str, kind: str, faults: list[str]) -> It
             faults += [
                 f"{index.folder}/{name} is skipped: {cause}" for name, cause, left_out in index.problems if left_out
             ]
-            yield from (
-                _item(scope, kind, card["id"], card["title"], public(card) | {"path": path})
-                for path, card in index.cards()
-            )
+            for path, card in index.cards():
+                yield _item(scope, kind, card["id"], card["title"], public(card) | {"path": path})
 
 
 def _candidates(library: Library, faults: list[str]) -> Iterator[Json]:

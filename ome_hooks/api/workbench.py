@@ -5,7 +5,7 @@ from typing import Any
 from unicodedata import normalize
 
 from ome_hooks import events, hosts, injection, pipeline, text
-from ome_hooks.api import account, cards, lifecycle
+from ome_hooks.api import account, cards, explaining, lifecycle
 from ome_hooks.api.submitting import LONGEST_ENTRY, MOST_ENTRIES
 from ome_hooks.context.frame import matched_by
 from ome_hooks.errors import OmeError, unknown
@@ -34,7 +34,7 @@ def trial(workspace: Workspace, prompt: str, provider: str) -> Json:
         injection.Injection("", []) if skipped else injection.for_prompt(workspace, hosts.adapter(provider), prompt, ())
     )
     recall = made.recall or pipeline.recall(workspace, prompt)
-    near = [*recall.selected, *(other for other in recall.candidates if other not in recall.selected)]
+    near = explaining.selected_first(recall)
     listed = near[: len(recall.selected) + _MOST_REJECTED]
     injected = {card.key for card in made.cards}
     notes = ["A prompt that runs `ome` is about the cards themselves, so the hook passes it by."] if skipped else []
@@ -95,9 +95,9 @@ def _judged(card: Candidate, shown: bool) -> Json:
         "shown": shown,
         "verdict": "left out: it matches, but the injected text has no place for it"
         if left_out
-        else account.verdict({"rejectionReason": card.rejection}),
+        else account.verdict(card.rejection),
         "matchedBy": matched_by(card),
-        "reasons": [dict(zip(("field", "term", "weight", "kind"), row, strict=True)) for row in card.reasons],
+        "reasons": explaining.reasons(card),
     }
 
 

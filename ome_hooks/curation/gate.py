@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 from ome_hooks import text
 from ome_hooks.context.frame import DISCLOSURE, HEADING
+from ome_hooks.curation.vocabulary import rarities
 from ome_hooks.errors import OmeError
 from ome_hooks.library.applicability import applies
-from ome_hooks.library.card import Card
+from ome_hooks.library.card import STORY, Card
 from ome_hooks.library.folders import Library
 from ome_hooks.workspace import Workspace
 
@@ -20,7 +21,6 @@ Objection = dict[str, str]
 #: The telling words of a text, each weighted by its rarity.
 Words = dict[str, float]
 
-STORY = ("observation", "decision", "action", "evidence")
 _COVERED = 0.8  # share of a lesson that another card already says
 _MOSTLY_COVERED = 0.55
 _OVERLAPPING = 0.4  # cosine of two cards' words
@@ -160,9 +160,7 @@ def _subject(card: dict[str, Any]) -> list[str]:
 
 
 def _words(workspace: Workspace, *entries: str) -> Words:
-    language, units = workspace.language, text.units("\n".join(entries))
-    language.fetch(units)
-    return {word: rarity**2 for word in language.words(units) if (rarity := language.rarity(word))}
+    return {word: rarity**2 for word, rarity in rarities("\n".join(entries), workspace.language).items()}
 
 
 def _share(words: Words, other: Words) -> float:

@@ -49,8 +49,7 @@ def quoted(entry: str) -> str:
 def terms_of(card: Card) -> list[tuple[str, str]]:
     """Each term with its field. A card without terms borrows its situations, which are not judged as terms."""
     own = [term for term in card.triggers if term not in card.situations or situations.is_bare_topic(term)]
-    aliases = [alias for group in card.aliases.values() for alias in group]
-    fields = {"recall.triggers": own, "recall.aliases": aliases}
+    fields = {"recall.triggers": own, "recall.aliases": card.all_aliases}
     return [(field, entry) for field, entries in fields.items() for entry in entries]
 
 

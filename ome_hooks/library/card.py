@@ -11,6 +11,8 @@ from pydantic.alias_generators import to_camel
 from ome_hooks.model import Model
 
 LONGEST_ID = 200  # bytes, leaving room for suffixes in a file name
+#: The fields that tell an experience.
+STORY = ("observation", "decision", "action", "evidence")
 
 
 def checked_id(name: str) -> str:
@@ -147,6 +149,10 @@ class Card(Model):
         self.title = self.title or self.id
         self.triggers = self.triggers or list(self.situations)
         return self
+
+    @property
+    def all_aliases(self) -> list[str]:
+        return [alias for group in self.aliases.values() for alias in group]
 
     def status_in(self, folder: str) -> str:
         """A card is active only if its folder and its `status` agree; otherwise the other of the two holds."""

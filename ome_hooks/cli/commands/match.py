@@ -57,7 +57,7 @@ def _account(told: dict[str, Any], in_full: bool) -> list[str]:
             lines += [
                 "",
                 f"{row['score']:5.1f}  {title} ({row['id']}, {row['libraryScope']})",
-                f"       {verdict(row)}",
+                f"       {verdict(row['rejectionReason'])}",
             ]
             lines += [
                 f"       {reason['weight']:+6.1f} {reason['field']}: {one_line(reason['term'], 70)} ({reason['kind']})"
