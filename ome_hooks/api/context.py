@@ -26,8 +26,6 @@ __all__ = [
     "Section",
     "Topic",
     "TopicRequest",
-    "configured_assembly",
-    "entry_cap",
     "match",
     "prepare",
     "scopes_read",
@@ -115,8 +113,3 @@ def scopes_read(workspace: Workspace, scope_id: str) -> list[str]:
     Pass the same workspace to the operation, so that both see one state of the registry.
     """
     return [scope_id, *workspace.in_scope(scope_id).references]
-
-
-def configured_assembly(workspace: Workspace, host: str) -> dict[str, Any] | None:
-    """What a host's variable, or else the setting, asks for; None if neither is set."""
-    return injection.configured_assembly(workspace, host)

@@ -45,12 +45,6 @@ def overview(
     return ledger.read(workspace.data_dir, lambda book: _overview(book, days, provider), days, provider, project)
 
 
-def cards(workspace: Workspace, days: int | None = None, provider: str | None = None) -> list[Json]:
-    """The active cards here, and every other card that has counts. The most recalled come first."""
-    _check(days, provider)
-    return ledger.read(workspace.data_dir, lambda book: _cards(workspace, book), days, provider)
-
-
 def card_usage(workspace: Workspace, card_id: str, scope: str | None = None) -> Json:
     """One card's row, with its own `terms` that recalled it, `projects`, `ratings`, and the points of `cooling`."""
     from ome_hooks.api.feedback import journalled, located

@@ -64,7 +64,7 @@ def _show(workspace: Workspace, asked: inputs.Show, caller: Caller) -> Json:
 def _prepare_context(workspace: Workspace, asked: Json, caller: Caller) -> Json:
     """Assemble the memories, topics and cards that fit a query into one text. It is history, not instructions."""
     # What the call gives wins, so a fault in the setting must not stop a call that brings its own assembly.
-    configured = None if "assembly" in asked else context.configured_assembly(workspace, caller.host)
+    configured = None if "assembly" in asked else injection.configured_assembly(workspace, caller.host)
     request = ({"assembly": configured} if configured else {}) | asked | {"scope_id": workspace.scope.id}
     return context.prepare(workspace, request).dump()
 

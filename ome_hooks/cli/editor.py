@@ -13,14 +13,14 @@ from ome_hooks.errors import OmeError
 T = TypeVar("T")
 
 
-def edited(text: str, suffix: str, save: Callable[[str], T]) -> T:
+def edited(text: str, save: Callable[[str], T]) -> T:
     """Open `text`, and pass the result to `save`. If that refuses it, the error says where the typing is kept."""
     from ome_hooks.library.frontmatter import read_text
 
     command = os.environ.get("VISUAL") or os.environ.get("EDITOR")
     if not command and not sys.stdin.isatty():
         raise OmeError("There is no terminal and no $EDITOR. Give the fields as options; --help lists them.", "usage")
-    descriptor, path = tempfile.mkstemp(suffix, "ome-")
+    descriptor, path = tempfile.mkstemp(".md", "ome-")
     with open(descriptor, "w", encoding="utf-8") as file:
         file.write(text)
     try:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
+from ome_hooks import injection
 from ome_hooks.api import context
 from ome_hooks.errors import OmeError
 from ome_hooks.workspace import Workspace
@@ -40,7 +41,7 @@ class ContextSource:
             self._request["max_bytes"] = int(typed) if typed.isdecimal() else typed
         if (assembly := options.get("context_assembly")) is not None:
             self._request["assembly"] = assembly
-        elif configured := context.configured_assembly(workspace, framework):
+        elif configured := injection.configured_assembly(workspace, framework):
             self._request["assembly"] = configured
         self._prepare("check")  # also builds the indexes, so that the first user does not wait
 

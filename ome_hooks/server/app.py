@@ -18,6 +18,7 @@ from ome_hooks.api.shapes import BudgetedContext
 from ome_hooks.api.tool_inputs import Rating
 from ome_hooks.context.request import NotBlank, ScopeId, Wire
 from ome_hooks.errors import OmeError
+from ome_hooks.gathering import entry_cap
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.server import refusals
 from ome_hooks.server.access import Authentication, check_reading, check_writing
@@ -51,7 +52,7 @@ def create_app(data_dir: str, host: str = "127.0.0.1", allowed_hosts: Iterable[s
     protected = bool(tokens.load(data_dir))
     if not protected and not is_loopback(host):
         raise OmeError(f"{host} can be reached from other machines. First run `ome token create --scope ID`.")
-    context.entry_cap(None)
+    entry_cap()
     app = FastAPI(
         title="ome",
         version=__version__,

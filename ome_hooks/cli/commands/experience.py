@@ -94,9 +94,7 @@ def edit(fields: dict[str, Any], card_id: str, scope: door.Scope = "global") -> 
         card = lifecycle.edit(workspace, card_id, fields, scope)
     else:
         old = cards.show_card(workspace, card_id, scope)
-        card = edited(
-            old["text"], ".md", lambda text: lifecycle.edit_text(workspace, card_id, text, scope, old["digest"])
-        )
+        card = edited(old["text"], lambda text: lifecycle.edit_text(workspace, card_id, text, scope, old["digest"]))
     report(card, f"{card_id} is at revision {card['revision']}: {card['path']}")
 
 

@@ -54,7 +54,7 @@ def learn(
     elif fields:
         card = learning.learn(workspace, fields, scope, activate)
     else:
-        card = edited(_TEMPLATE, ".md", from_editor)
+        card = edited(_TEMPLATE, from_editor)
     made = f"Made the {card['status']} card" if card["created"] else f"This is already the {card['status']} card"
     step = f"To have it recalled: ome experience promote {card['id']}{flags}" if card["status"] == "draft" else ""
     report(card, f"{made} {card['id']}: {card['path']}", step)

@@ -117,7 +117,7 @@ def _edit(item: Json) -> Json:
         if changes := {name: value for name, value in after.items() if value != before.get(name)}:
             pending.edit(door.workspace(), item, changes)
 
-    edited(compose(before, ""), ".md", save)
+    edited(compose(before, ""), save)
     return waiting.find(door.workspace(), [item["key"]], item["scope"], item["kind"])[0]
 
 
