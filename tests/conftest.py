@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import uuid
@@ -147,3 +148,13 @@ def _lexicon(shared_cache):
 @pytest.fixture
 def hook(_lexicon):
     return Hook()
+
+
+def interrupt(server):
+    """Ends a server as Ctrl+C does, and returns its exit status and what it logged."""
+    server.send_signal(signal.SIGINT)
+    try:
+        _, logged = server.communicate(timeout=30)
+    finally:
+        server.kill()
+    return server.returncode, logged

@@ -8,9 +8,7 @@ from uuid import uuid4
 from fastapi import Depends, FastAPI, Request
 from fastapi.security import HTTPBearer
 from pydantic import Field
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ome_hooks import __version__
 from ome_hooks.api import context, feedback, tokens
@@ -24,6 +22,7 @@ from ome_hooks.server import refusals
 from ome_hooks.server.access import Authentication, check_reading, check_writing
 from ome_hooks.server.body_limit import BodyLimit
 from ome_hooks.server.guard import Guard, host_name, is_loopback
+from ome_hooks.server.headers import with_headers
 from ome_hooks.workspace import Workspace
 
 
@@ -62,7 +61,7 @@ def create_app(data_dir: str, host: str = "127.0.0.1", allowed_hosts: Iterable[s
         dependencies=[Depends(HTTPBearer(auto_error=False))],  # for the OpenAPI document; the middleware checks it
         responses={status: {"model": refusals.Refusal} for status in refusals.STATUSES.values()},
         middleware=[
-            Middleware(_with_request_id),
+            Middleware(with_headers, lambda: {"X-PowerContext-Request-ID": uuid4().hex}),
             Middleware(Guard, refusals.refuse, [_allowed_name(name) for name in allowed_hosts]),
             Middleware(Authentication, refusals.refuse, data_dir, protected),
             Middleware(BodyLimit, refusals.refuse),
@@ -117,15 +116,3 @@ def _allowed_name(given: str) -> str:
     if "*" in given or not (name := host_name(given) or host_name(f"[{given}]")):
         raise OmeError(f"--allow-host takes one name or address, such as ome.example.com, not {given!r}.")
     return name
-
-
-def _with_request_id(app: ASGIApp) -> ASGIApp:
-    async def tagged(scope: Scope, receive: Receive, send: Send) -> None:
-        async def tag(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["X-PowerContext-Request-ID"] = uuid4().hex
-            await send(message)
-
-        await app(scope, receive, tag)
-
-    return tagged

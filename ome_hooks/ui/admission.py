@@ -3,16 +3,15 @@
 from html import escape
 from secrets import compare_digest, token_urlsafe
 
-from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ome_hooks.errors import OmeError
 
 _COOKIE = "ome"
 _STATUSES = {"forbidden": 403, "not_found": 404, "scope_not_found": 404, "conflict": 409, "request_too_large": 413}
-_HEADERS = {
+POLICIES = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; connect-src 'self'; "
         "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -58,18 +57,6 @@ class Admission:
         if _same(request.cookies.get(_COOKIE, ""), self.keys.cookie):
             return None
         return refuse(OmeError("Open the whole address that `ome ui` printed. Each launch has its own.", "forbidden"))
-
-
-def with_policies(app: ASGIApp) -> ASGIApp:
-    async def governed(scope: Scope, receive: Receive, send: Send) -> None:
-        async def add_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS)
-            await send(message)
-
-        await app(scope, receive, add_headers)
-
-    return governed
 
 
 def status_of(error: OmeError) -> int:

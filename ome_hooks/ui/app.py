@@ -11,8 +11,9 @@ from starlette.staticfiles import StaticFiles
 from ome_hooks.errors import OmeError
 from ome_hooks.server.body_limit import BodyLimit
 from ome_hooks.server.guard import Guard
+from ome_hooks.server.headers import with_headers
 from ome_hooks.ui import editor, governance, library, overview, review, workbench
-from ome_hooks.ui.admission import Admission, refuse, status_of, with_policies
+from ome_hooks.ui.admission import POLICIES, Admission, refuse, status_of
 from ome_hooks.ui.visit import Site, Visit
 
 
@@ -21,7 +22,7 @@ def create_app(site: Site) -> FastAPI:
         openapi_url=None,
         redirect_slashes=False,
         middleware=[
-            Middleware(with_policies),
+            Middleware(with_headers, lambda: POLICIES),
             Middleware(Guard, refuse),
             Middleware(Admission, site.keys),
             Middleware(BodyLimit, refuse),

@@ -1,14 +1,13 @@
 """`ome serve` as a real process on loopback, and the same API in this process."""
 
 import re
-import signal
 import subprocess
 
 import pytest
 from fastapi.testclient import TestClient
 
 from ome_hooks.server.app import create_app
-from tests.conftest import OME
+from tests.conftest import OME, interrupt
 
 
 @pytest.fixture
@@ -28,12 +27,8 @@ def serve(_lexicon):
 
     yield start
     for server in started:
-        server.send_signal(signal.SIGINT)
-        try:
-            _, logged = server.communicate(timeout=30)
-        finally:
-            server.kill()
-        assert (server.returncode, [line for line in logged.splitlines() if not line.startswith("WARNING")]) == (0, [])
+        status, logged = interrupt(server)
+        assert (status, [line for line in logged.splitlines() if not line.startswith("WARNING")]) == (0, [])
 
 
 @pytest.fixture

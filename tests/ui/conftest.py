@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import subprocess
 
 import pytest
@@ -12,7 +11,7 @@ from ome_hooks.api import reflect
 from ome_hooks.ui.app import create_app
 from ome_hooks.ui.visit import Site
 from ome_hooks.workspace import Workspace
-from tests.conftest import OME
+from tests.conftest import OME, interrupt
 
 ORIGIN = "http://127.0.0.1:8000"
 
@@ -59,12 +58,7 @@ def launch(_lexicon):
 
     yield start
     for server in started:
-        server.send_signal(signal.SIGINT)
-        try:
-            _, logged = server.communicate(timeout=30)
-        finally:
-            server.kill()
-        assert (server.returncode, logged) == (0, "")
+        assert interrupt(server) == (0, "")
 
 
 # Playwright keeps an event loop running, which must be gone before other modules' tests start their own.
