@@ -29,8 +29,12 @@ def with_value(section: object, key: str, value: object) -> dict[str, Any]:
 
 
 def store(folder: str, key: str, value: object) -> None:
+    """A file that would not change is left alone, since after any write the settings are compiled again."""
+    path = os.path.join(folder, CONFIG_FILE)
+    if with_value(stored(folder), key, value) == read_json_object(path):
+        return
     from filelock import FileLock  # slow to import, and reading needs no lock
 
     make_untracked(os.path.join(folder, "indexes"))
     with FileLock(os.path.join(folder, "indexes", "config.lock")):
-        write_json(os.path.join(folder, CONFIG_FILE), with_value(stored(folder), key, value) | {"updatedAt": now()})
+        write_json(path, with_value(stored(folder), key, value) | {"updatedAt": now()})
