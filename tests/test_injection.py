@@ -29,7 +29,7 @@ def stocked(library, monkeypatch):
     library.add("refunds", "refund webhook", criteria={"use_when": ["handling refund webhooks"]})
     with monkeypatch.context() as patch:
         patch.setattr(os, "urandom", bytes)  # for the same ids in every run
-        patch.setattr("ome_hooks.model.now", lambda: "2027-01-01T00:00:00.000Z")
+        patch.setattr("ome_hooks.api.records.now", lambda: "2027-01-01T00:00:00.000Z")
         records.add(Workspace(), "memory", FACT, confidence="high")
         topic = {"title": "Refund webhook retries", "summary": "When refund webhooks time out."}
         records.add(Workspace(), "topic", "Billing owns this. Retries back off.", **topic)
