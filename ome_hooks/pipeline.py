@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import cached_property, lru_cache
 
 from ome_hooks import usage
@@ -50,6 +51,7 @@ class Recall:
         #: Every card that was scored, best first once selected.
         self.candidates: list[Candidate] = []
         self.selected: list[Candidate] = []
+        self.milliseconds = 0.0
         self._holders: dict[str, int] = {}
 
     @property
@@ -129,8 +131,9 @@ class Recall:
 
     def _shortlist(self, index: Index, signals: Signals) -> list[int]:
         shared: dict[int, float] = {}
-        for word, numbers, weights in index.postings(self.reading.found):
-            fit, so_far = max(self.reading.found[word].values()), shared.get
+        sought, so_far = self.reading.sought(), shared.get
+        for word, numbers, weights in index.postings(sought):
+            fit = sought[word]
             self._holders[word] = self._holders.get(word, 0) + len(numbers)
             for number, weight in zip(numbers, weights, strict=True):
                 shared[number] = so_far(number, 0) + weight * fit
@@ -168,11 +171,13 @@ def recall(
     """Match the prompt against the active cards that apply in the workspace, or against `indexes()`."""
 
     def attempt() -> Recall:
+        started = time.monotonic()
         outcome = Recall(workspace, prompt, limit, threshold)
         for index in indexes() if indexes else map(workspace.index, workspace.libraries):
             if index:
                 outcome.search(index)
         outcome.select()
+        outcome.milliseconds = round(1000 * (time.monotonic() - started), 1)
         return outcome
 
     return workspace.healed(attempt)

@@ -17,6 +17,7 @@ _TERM_FIELDS = ("triggers", "aliases")
 SPECIFIC = 0.5
 # The suites have no smaller cards, so the weights say nothing of them.
 _FEWEST_WORDS, _FEWEST_TERMS = 15, 2
+_TERSE = 5  # words
 _FOREIGN_AREA = 0.15  # a card's outline has less than this of an area that it is not about
 
 
@@ -43,7 +44,7 @@ class Evidence:
             if near := [(fit, -at) for at, fit in reading.found[word].items() if first <= at < first + PASSAGE]:
                 fit, at = max(near)
                 self.hits[word] = fit, -at
-        self.features = self._of_words(everywhere) | self._of_phrases() | self._of_subjects()
+        self.features = self._of_words(everywhere) | self._of_terms() | self._of_phrases() | self._of_subjects()
 
     def _choose_passage(self, shared: list[str]) -> tuple[int, float]:
         """Where the stretch starts that says most of the card, and how much the whole prompt says of it."""
@@ -89,51 +90,62 @@ class Evidence:
             "card_words": log1p(max(len(about), _FEWEST_WORDS)),
         }
 
+    def _of_terms(self) -> dict[str, float]:
+        hits, reading = self.hits, self._reading
+        phrases = [phrase for phrase in self._profile["phrases"] if phrase[0] in _TERM_FIELDS]
+        places: set[int] = set()
+        for field, entry, flat, words, mass in phrases:
+            names_error = len(words) > 1 and flat in reading.error_names
+            exact = names_error or (flat in reading.wording.flat and reading.wording.affirms(flat))
+            if exact and entry[0] == "." and entry in reading.wording.text:
+                mass = max(mass, SPECIFIC)  # `.env` is a file's name, though `env` is an everyday word
+            if exact or (words and all(map(hits.__contains__, words))):
+                fit = 1 if exact else min([hits[word][0] for word in words])
+                self.terms.append((mass * fit, field, entry, exact))
+                places.update([hits[word][1] for word in words if word in hits])
+            if exact and mass >= SPECIFIC:
+                # A card's only term is all that its author asks of a prompt.
+                whole = names_error or len(phrases) == 1
+                self.focus = max(self.focus, 1.0 if whole else self._focus_on(flat, len(words) > 1))
+        self.terms.sort(reverse=True)
+        return {"terms": log1p(len(places)), "card_terms": log1p(max(len(phrases), _FEWEST_TERMS)), "focus": self.focus}
+
     def _of_phrases(self) -> dict[str, float]:
-        hits, rarity, wording = self.hits, self._rarity, self._reading.wording
-        term_places: set[int] = set()
-        term_count = 0
-        for field, entry, flat, words, mass in self._profile["phrases"]:
-            if field in _TERM_FIELDS:
-                term_count += 1
-                names_error = len(words) > 1 and flat in self._reading.error_names
-                exact = names_error or (flat in wording.flat and wording.affirms(flat))
-                if exact or (words and all(map(hits.__contains__, words))):
-                    fit = 1 if exact else min([hits[word][0] for word in words])
-                    self.terms.append((mass * fit, field, entry, exact))
-                    term_places.update([hits[word][1] for word in words if word in hits])
-                if exact and mass >= SPECIFIC:
-                    self.focus = max(self.focus, 1.0 if names_error else self._focus_on(flat, len(words) > 1))
-            elif matched := [hits[word][0] * rarity[word] for word in words if word in hits]:
+        hits, rarity, examples = self.hits, self._rarity, 0
+        for field, entry, _, words, _ in self._profile["phrases"]:
+            examples += field == "examples"
+            if field not in _TERM_FIELDS and (matched := [hits[w][0] * rarity[w] for w in words if w in hits]):
                 # One shared word is chance. What counts is how much more there is.
                 closeness = log1p(sum(matched) - max(matched))
                 self.closest[field] = max(self.closest.get(field, (0.0, "")), (closeness, entry))
-        self.terms.sort(reverse=True)
         closeness_of = {field: closeness for field, (closeness, _) in self.closest.items()}.get
         return {
-            "terms": log1p(len(term_places)),
-            "card_terms": log1p(max(term_count, _FEWEST_TERMS)),
             # A card with examples has said how it is asked for, so a prompt unlike them all counts against it.
-            "card_examples": min([field for field, *_ in self._profile["phrases"]].count("examples") / 5, 1),
-            "focus": self.focus,
+            "card_examples": min(examples / 5, 1),
             "situation": closeness_of("situations", 0),
             "example": closeness_of("examples", 0),
             "ignore_when": closeness_of("negativeTriggers", 0),
             "near_miss": closeness_of("nearMisses", 0),
         }
 
+    @property
+    def is_broad(self) -> bool:
+        """Whether more matches than one word, or two everyday ones such as `git push` that make up no term."""
+        rarest = max([self._reading.rarities[at] for at in self.places], default=0)
+        return len(self.places) > 2 or (len(self.places) == 2 and (bool(self.terms) or rarest >= SPECIFIC))
+
     def _focus_on(self, term: str, several_words: bool) -> float:
-        """One word must make up the whole prompt, since it may be an item in a list; several only their clause."""
+        """The term's share of its clause; for one word in a longer prompt, which may be a list, of the whole."""
         reading, about = self._reading, self._profile["about"]
-        best = 0.0
+        best, by_clause = 0.0, several_words or len(reading.words) <= _TERSE
         for start, end in reading.wording.occurrences(term):
-            around = reading.clause(start, end) if several_words else range(len(reading.words))
+            around = reading.clause(start, end) if by_clause else range(len(reading.words))
             known = [
                 reading.rarities[at] * (1 if start <= reading.starts[at] < end else about.get(reading.words[at], 0))
                 for at in around
             ]
             best = max(best, sum(known) / (sum(reading.rarities[around.start : around.stop]) or 1))
-            if best > 0.9 or not several_words:
+            if best > 0.9 or not by_clause:
                 break
         return best
 

@@ -38,7 +38,7 @@ class Reading:
         #: The place in `words` that each unit belongs to or precedes.
         self._places: list[int] = []
 
-        #: The words again, each with its rarity, or next to none if the writer rules it out.
+        #: The words again, each with its rarity, or none if the writer rules it out.
         self._meant: list[tuple[str, float]] = []
         self._language = language
         self._passages: dict[int, Passage] = {}
@@ -54,6 +54,10 @@ class Reading:
                 self._note(spelling, start, self._strength["compound"])
         whole = self.passage(0) if len(self.words) <= PASSAGE else Passage(self._meant, language)
         self.areas = outline(whole.areas, len(whole.areas))
+
+    def sought(self) -> dict[str, float]:
+        """What to look up in an index. Words that are ruled out are too: a term may be "don't fork the engine"."""
+        return dict.fromkeys(self.words, 0.5) | {word: max(places.values()) for word, places in self.found.items()}
 
     def passage(self, first: int) -> Passage:
         if first not in self._passages:
@@ -83,7 +87,7 @@ class Reading:
             self.words.append(word)
             self.starts.append(start)
             self.rarities.append(rarity)
-            self._meant.append((word, rarity * (self._strength["excluded"] if start in self.wording.excluded else 1)))
+            self._meant.append((word, 0 if start in self.wording.excluded else rarity))
             entry = language.entry(word)
             self._note(word, start, 1.0, entry[2] if entry else "")
             if chinese:
@@ -99,7 +103,7 @@ class Reading:
     def _note(self, word: str, start: int, strength: float, related: str = "") -> None:
         place = self._places[start]
         if start in self.wording.excluded:
-            strength *= self._strength["excluded"]
+            return
         self._offer(word, place, strength)
         for other in related.split() if self._related else ():
             self._offer(other, place, strength * self._related)

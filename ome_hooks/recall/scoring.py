@@ -24,6 +24,10 @@ _CHANNELS = {
 _RELATED = ("recall.weights.w_glossary_semantic", 0.25)
 #: The least score for a narrow signal, for one of the card's examples, and for a term that is the whole request.
 _PROMISED_SCORE = 45
+#: The evidence family of each field.
+_FAMILIES = {"triggers": "triggers", "situations": "triggers", "aliases": "aliases", "examples": "aliases"}
+_FAMILIES |= {name: name for name in ("title", "topics", "lexical")}
+_SAME_SUBJECT = 0.3
 _POINTS = 25  # for one unit of log odds, which is the score's slope at its middle
 
 
@@ -100,17 +104,12 @@ def closed_gate(profile: Profile, reading: Reading, signals: Signals) -> str | N
 
 def _families(evidence: Evidence) -> list[str]:
     fields = {field for _, field, _, _ in evidence.terms}
-    fields.update(field for field, (closeness, _) in evidence.closest.items() if closeness)
-    several = len(evidence.places) > 1
-    found = {
-        "triggers": "triggers" in fields or "situations" in fields,
-        "aliases": "aliases" in fields or "examples" in fields,
-        "title": "title" in fields,
-        # One word is one piece of evidence, in however many fields it stands.
-        "topics": several and (evidence.features["topic_words"] > 0 or evidence.features["same_subject"] >= 0.3),
-        "lexical": several,
-    }
-    return [family for family, present in found.items() if present]
+    if evidence.is_broad:  # else it is one piece of evidence, in however many fields it stands
+        fields.update(field for field, (closeness, _) in evidence.closest.items() if closeness)
+        fields.add("lexical")
+        if evidence.features["topic_words"] or evidence.features["same_subject"] >= _SAME_SUBJECT:
+            fields.add("topics")
+    return list(dict.fromkeys(family for field, family in _FAMILIES.items() if field in fields))
 
 
 def _reasons(evidence: Evidence, reading: Reading, parts: dict[str, float]) -> list[Reason]:

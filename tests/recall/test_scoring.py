@@ -102,3 +102,22 @@ def test_adding_cards_never_changes_a_score(ome, library, case, others):
         library.write(f"{card['id']}.md", card_markdown(card))
     among_others = rows(ome, case["prompt"], "--limit", "30")
     assert {name: among_others[name]["score"] for name in alone} == alone
+
+
+@pytest.mark.parametrize(
+    ("terms", "prompt", "recalled"),
+    [
+        (["导出报表"], "不要导出报表", False),
+        (["导出报表"], "不要改导出报表，只改按钮颜色", False),
+        (["不要分叉召回", "适配层"], "接入新的 agent，不要分叉召回", True),
+        (["git push --force"], "git push", False),
+        (["git push --force"], "git push --force to my branch", True),
+        (["redis"], "the checkout page is slow, cache the product list in redis", True),
+        (["kafka", "offset"], "fix redis and kafka", True),
+        ([".env"], "where is .env", True),
+        ([".env"], "which env is this", False),
+    ],
+)
+def test_a_card_of_few_words_follows_its_terms(ome, library, terms, prompt, recalled):
+    library.add("card", *terms)
+    assert bool(ome.recalled(prompt)) == recalled
