@@ -17,6 +17,8 @@ MOST_CANDIDATES = 32
 
 def output(recall: Recall) -> dict[str, Any]:
     workspace = recall.workspace
+    # oh-my-experience repeats these in each match, and programs read them there.
+    understood = _understood(recall) | {"durationMs": recall.milliseconds} if recall.selected else {}
     budget = workspace.settings["retrieval.additionalContextMaxChars"]
     return {
         "ok": True,
@@ -26,28 +28,34 @@ def output(recall: Recall) -> dict[str, Any]:
             library.describe() | {"warnings": warnings(workspace, recall.indexes, root=library.root)}
             for library in workspace.libraries
         ],
-        "matches": [_match(rank, candidate) for rank, candidate in enumerate(recall.selected, 1)],
+        "matches": [_match(rank, candidate) | understood for rank, candidate in enumerate(recall.selected, 1)],
         "additionalContext": frame(recall.selected, lambda text: len(text) <= budget)[0],
     }
 
 
 def explanation(recall: Recall) -> dict[str, Any]:
     workspace = recall.workspace
-    signals = recall.signals(workspace.libraries[-1])
-    described = envelope(recall.prompt, recall.reading, signals, workspace.language.data["envelope"])
     filtered = [card for index, numbers in recall.out_of_scope for card in index.candidates(numbers[:MOST_CANDIDATES])]
-    return output(recall) | {
-        "threshold": recall.threshold,
-        "limit": recall.limit,
-        "diagnostics": _diagnostics(recall),
-        "projectContext": workspace.project.describe(),
-        "filteredByApplicability": [
-            _named(card) | {"libraryScope": card.library.scope, "applicability": card.card["applicability"]}
-            for card in filtered
-        ],
-        "envelope": described,
-        "queryVariants": query_variants(recall.reading, described),
-    }
+    return (
+        output(recall)
+        | _understood(recall)
+        | {
+            "threshold": recall.threshold,
+            "limit": recall.limit,
+            "diagnostics": _diagnostics(recall),
+            "projectContext": workspace.project.describe(),
+            "filteredByApplicability": [
+                _named(card) | {"libraryScope": card.library.scope, "applicability": card.card["applicability"]}
+                for card in filtered
+            ],
+        }
+    )
+
+
+def _understood(recall: Recall) -> dict[str, Any]:
+    signals = recall.signals(recall.workspace.libraries[-1])
+    described = envelope(recall.prompt, recall.reading, signals, recall.workspace.language.data["envelope"])
+    return {"envelope": described, "queryVariants": query_variants(recall.reading, described)}
 
 
 def selected_first(recall: Recall) -> list[Candidate]:

@@ -95,6 +95,9 @@ class Match(Scored):
     summary: str
     card: dict[str, Any] = Field(description="The card without its rule, and the library that holds it.")
     similar_cards: list[SimilarCard]
+    envelope: TaskEnvelope
+    query_variants: list[str]
+    duration_ms: float
 
 
 class CandidateRow(Scored):
