@@ -9,8 +9,8 @@ from ome_hooks import text
 from ome_hooks.curation import situations
 from ome_hooks.curation.importers import Rule
 from ome_hooks.curation.rule_files import Outline
-from ome_hooks.curation.vocabulary import EVERYDAY, is_generic, rarities
-from ome_hooks.recall.language import Language
+from ome_hooks.curation.vocabulary import is_generic, rarities
+from ome_hooks.recall.language import SPECIFIC, Language
 
 _MOST_NAMES, _MOST_ALIASES, _LONGEST_TERM = 8, 12, 4
 #: A word must be this rare to become a term on its own, with nobody having chosen it.
@@ -151,7 +151,7 @@ def _is_telling(term: str, language: Language) -> bool:
     if not regex.fullmatch(r"[\w@/.][\w@+#./: -]*", term) or not _is_term(term, language):
         return False
     found = rarities(term, language)
-    return max(found.values()) >= (_RARE if len(found) == 1 else EVERYDAY)
+    return max(found.values()) >= (_RARE if len(found) == 1 else SPECIFIC)
 
 
 def _distinct(entries: list[str]) -> list[str]:

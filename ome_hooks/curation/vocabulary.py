@@ -1,12 +1,7 @@
 """How much a phrase says, by the rarity of its words in the language."""
 
 from ome_hooks import text
-from ome_hooks.recall.language import Language
-
-#: A word of lower rarity, such as `fix`, is in any request to a coding agent.
-GENERIC = 0.2
-#: A word of lower rarity, such as `commit`, names an area and needs a second word to name a lesson.
-EVERYDAY = 0.5
+from ome_hooks.recall.language import GENERIC, SPECIFIC, Language
 
 
 def rarities(phrase: str, language: Language) -> dict[str, float]:
@@ -21,4 +16,4 @@ def is_generic(term: str, language: Language) -> bool:
     rarest = max(rarities(term, language).values(), default=0)
     count = len(language.words(text.phrase(term).split()))
     # Three common words in a row, such as `too many requests`, are a name.
-    return rarest < EVERYDAY if count == 1 else rarest < GENERIC if count == 2 else not rarest
+    return rarest < SPECIFIC if count == 1 else rarest < GENERIC if count == 2 else not rarest

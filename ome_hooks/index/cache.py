@@ -25,24 +25,19 @@ _KEPT_WAIT_SECONDS = 2
 REBUILT = "rebuilt"
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 #: The files that decide what is compiled. An upgrade or a developer's edit changes their stamps, and so the folder.
-_COMPILERS = (
-    "text.py",
-    "settings.py",
-    *(f"library/{name}.py" for name in ("card", "presenting", "records", "scopes")),
-    "context/request.py",
-    "recall/profile.py",
-    "index/builder.py",
-    "index/vocabulary.py",
-    *(
-        f"recall/data/{name}"
-        for name in ("envelope.toml", "glossary.txt", "signals.toml", "subjects.txt", "weights.json", "words.toml")
-    ),
-)
+_COMPILERS = {
+    "": "text.py settings.py globs.py context/request.py",
+    "library": "card.py cardfile.py frontmatter.py history.py presenting.py records.py scopes.py",
+    "index": "builder.py lexicon_builder.py vocabulary.py",
+    "recall": "candidate.py language.py profile.py signal_file.py subjects.py",
+    "recall/data": "envelope.toml glossary.txt signals.toml subjects.txt weights.json words.toml",
+}
 
 
 class Cache:
     def __init__(self, data_dir: str, deadline: float | None = None) -> None:
-        recipe = (__version__, sys.version_info[:2], [stamp(f"{PACKAGE}/{name}") for name in _COMPILERS])
+        files = [f"{PACKAGE}/{folder}/{name}" for folder, names in _COMPILERS.items() for name in names.split()]
+        recipe = (__version__, sys.version_info[:2], list(map(stamp, files)))
         self.folder = os.path.join(_home(data_dir), _short_name(repr(recipe)))
         #: The `time.monotonic()` at which building stops, saves its progress and answers from what it has.
         self.deadline = deadline

@@ -4,12 +4,12 @@ import re
 from typing import Any
 
 from ome_hooks import text
+from ome_hooks.recall.language import GENERIC
 from ome_hooks.recall.reading import Reading
 from ome_hooks.recall.signals import Signals
 from ome_hooks.recall.wording import named_files
 
 _MOST_ITEMS = 24
-_GENERIC = 0.2  # a word of lower rarity is no keyword
 _SENTENCE_END = re.compile(r"[.!?;](?:\s+|$)|[\n。！？；]")
 _CLAUSE_END = re.compile(r"[,:](?:\s+|$)|[，、：]")
 
@@ -63,7 +63,7 @@ def _keywords(reading: Reading, excluded: bool) -> list[str]:
     chosen = {
         word: reading.spelled(place)
         for place, word in enumerate(reading.words)
-        if reading.rarities[place] >= _GENERIC and (reading.starts[place] in reading.wording.excluded) == excluded
+        if reading.rarities[place] >= GENERIC and (reading.starts[place] in reading.wording.excluded) == excluded
     }
     return list(chosen.values())[:_MOST_ITEMS]
 

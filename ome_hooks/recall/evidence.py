@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import log, log1p, sqrt
 
+from ome_hooks.recall.language import SPECIFIC
 from ome_hooks.recall.reading import PASSAGE
 from ome_hooks.recall.subjects import dot
 
@@ -12,9 +13,7 @@ if TYPE_CHECKING:
     from ome_hooks.recall.profile import Profile
     from ome_hooks.recall.reading import Reading
 
-_TERM_FIELDS = ("triggers", "aliases")
-#: A term at least this rare can identify a card; `git` or `export` cannot.
-SPECIFIC = 0.5
+TERM_FIELDS = ("triggers", "aliases")
 # The suites have no smaller cards, so the weights say nothing of them.
 _FEWEST_WORDS, _FEWEST_TERMS = 15, 2
 _TERSE = 5  # words
@@ -92,7 +91,7 @@ class Evidence:
 
     def _of_terms(self) -> dict[str, float]:
         hits, reading = self.hits, self._reading
-        phrases = [phrase for phrase in self._profile["phrases"] if phrase[0] in _TERM_FIELDS]
+        phrases = [phrase for phrase in self._profile["phrases"] if phrase[0] in TERM_FIELDS]
         places: set[int] = set()
         for field, entry, flat, words, mass in phrases:
             names_error = len(words) > 1 and flat in reading.error_names
@@ -114,7 +113,7 @@ class Evidence:
         hits, rarity, examples = self.hits, self._rarity, 0
         for field, entry, _, words, _ in self._profile["phrases"]:
             examples += field == "examples"
-            if field not in _TERM_FIELDS and (matched := [hits[w][0] * rarity[w] for w in words if w in hits]):
+            if field not in TERM_FIELDS and (matched := [hits[w][0] * rarity[w] for w in words if w in hits]):
                 # One shared word is chance. What counts is how much more there is.
                 closeness = log1p(sum(matched) - max(matched))
                 self.closest[field] = max(self.closest.get(field, (0.0, "")), (closeness, entry))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ome_hooks.recall.evidence import TERM_FIELDS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -15,7 +17,6 @@ OTHER_REPOSITORY, SOFT_CAP = 20, 15
 #: All of this and cooling together take no more, so a prompt that leaves no doubt always gets its card.
 MOST_LOST = 40
 
-_TERM_FIELDS = ("triggers", "aliases")
 #: The rarity of `force push`. Two everyday words, such as `dev server`, have less.
 _TELLING_PHRASE = 0.75
 
@@ -59,7 +60,7 @@ def page(selected: list[Candidate]) -> list[Candidate]:
 
 def exact_terms(candidate: Candidate) -> list[str]:
     """The card's own terms that were found word for word."""
-    return [term for field, term, _, kind in candidate.reasons if field in _TERM_FIELDS and kind == "phrase-exact"]
+    return [term for field, term, _, kind in candidate.reasons if field in TERM_FIELDS and kind == "phrase-exact"]
 
 
 def has_exact_anchor(candidate: Candidate) -> bool:
@@ -70,7 +71,7 @@ def has_exact_anchor(candidate: Candidate) -> bool:
     if not candidate.strong_anchor or "paths" in candidate.families:
         return candidate.strong_anchor
     phrases = candidate.profile["phrases"]
-    terms = {entry: (len(words), mass) for field, entry, _, words, mass in phrases if field in _TERM_FIELDS}
+    terms = {entry: (len(words), mass) for field, entry, _, words, mass in phrases if field in TERM_FIELDS}
     rarest = max([mass for _, mass in terms.values()], default=0)
     found = exact_terms(candidate)
     return any(

@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     #: bytes for each subject of the word: the area, the subject within it, and how much the word says of it.
     Entry = tuple[float, float, str, bytes]
 
+#: A word of lower rarity, such as `fix`, is in any request to a coding agent.
+GENERIC = 0.2
+#: A term at least this rare can identify a card. `git` or `commit` names an area, and needs a second word.
+SPECIFIC = 0.5
 LONGEST_CHINESE_WORD = 5
 LONGEST_ENGLISH_PHRASE = 3
 _ZIPF_OF_CERTAINTY = 9  # Zipf is log10 of occurrences in a billion words

@@ -86,7 +86,7 @@ def terms(entries: list[str]) -> list[str]:
 
 def _texts(card: Card) -> list[tuple[str, str]]:
     triggers = dict.fromkeys(terms(card.triggers))
-    aliases = dict.fromkeys(terms([alias for group in card.aliases.values() for alias in group]))
+    aliases = dict.fromkeys(terms(card.all_aliases))
     fields = {
         "triggers": list(triggers),
         "aliases": [alias for alias in aliases if alias not in triggers],

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from math import exp, log
 
-from ome_hooks.recall.evidence import SPECIFIC, Evidence
+from ome_hooks.recall.evidence import Evidence
+from ome_hooks.recall.language import SPECIFIC
 from ome_hooks.recall.reading import PASSAGE
 
 TYPE_CHECKING = False
