@@ -10,22 +10,21 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ome_hooks.errors import OmeError
 from ome_hooks.files import Stamp, stamp
 from ome_hooks.index.cache import DAMAGE, Cache
 from ome_hooks.index.reader import Index
-from ome_hooks.library.folders import STATUSES, Library, markdown_files
-from ome_hooks.recall.candidate import digest
+from ome_hooks.library.folders import Library, markdown_files
 from ome_hooks.recall.language import Language
 
 if TYPE_CHECKING:
+    from ome_hooks.index.compiling import Compiled
     from ome_hooks.index.reader import ReadCard
-    from ome_hooks.library.card import Card
 
 MOST_CARDS = 100_000
-_MANY_FILES = 500
 _SAVING_COST = 0.25  # seconds that saving takes for each second of compiling
 _SCHEMA = """
 PRAGMA cache_size = -262144;
@@ -85,7 +84,7 @@ class Update:
                     del pending[name]
                 else:
                     self._remove(number)
-            complete = self._add_until_deadline(pending)
+            complete = not pending or self._add_until_deadline(pending)
             self._write_postings()
             watched = {name: found for name, found in stamps.items() if found}
             state = self._summary() | {
@@ -109,62 +108,32 @@ class Update:
         return stamps
 
     def _add_until_deadline(self, pending: dict[bytes, Stamp | None]) -> bool:
-        if len(pending) > _MANY_FILES:
-            self.language.fetch_all()
-        reserve = self.cache.seconds_left() * _SAVING_COST / (1 + _SAVING_COST)
-        for done, (name, found) in enumerate(pending.items()):
-            if done and self.cache.seconds_left() < reserve:
-                return False
-            self._add(name, found)
-            if self.cache.progress:
-                self.cache.progress(done + 1, len(pending))
+        # Imported here, since an editor's swap file brings us to this class with no card to read.
+        from ome_hooks.index.compiling import compiled
+
+        paths = [os.path.join(self.folder, os.fsdecode(name)) for name in pending]
+        reserve = max(self.cache.seconds_left(), 0) * _SAVING_COST / (1 + _SAVING_COST)
+        with compiled(paths, partial(self.read, self.library), self.language, self.cache.processes) as files:
+            for done, (name, file) in enumerate(zip(pending, files, strict=True), 1):
+                self._add(name, pending[name], file)
+                if self.cache.progress:
+                    self.cache.progress(done, len(pending))
+                if self.cache.seconds_left() < reserve:
+                    return done == len(pending)
         return True
 
-    def _add(self, name: bytes, found: Stamp | None) -> None:
-        # Imported here, since an editor's swap file brings us to this class with no card to read.
-        from ome_hooks.recall.profile import compile_card
-
+    def _add(self, name: bytes, found: Stamp | None, file: Compiled) -> None:
         insert = "INSERT INTO files (name, stamp, id, length, tags, problem) VALUES (?, ?, ?, ?, ?, ?)"
-        try:
-            card = self.read(self.library, os.path.join(self.folder, os.fsdecode(name)))
-        except (OmeError, OSError) as error:
-            cause = error.strerror if isinstance(error, OSError) else str(error)
-            self.db.execute(insert, [name, str(found), None, 0, None, cause])
-            return
-        warning = self._reconcile_status(card)
-        dumped = card.dump()
-        profile = compile_card(card, self.language)
-        profile["digest"] = digest(dumped)
-        tags = marshal.dumps(own) if (own := self._tags(card)) else None
-        number = self.db.execute(insert, [name, str(found), card.id, len(profile["about"]), tags, warning]).lastrowid
+        number = self.db.execute(
+            insert, [name, str(found), file.id, len(file.words), file.tags, file.problem]
+        ).lastrowid
         assert number
-        row = [number, name, marshal.dumps(profile), marshal.dumps(dumped)]
-        self.db.execute("INSERT INTO cards VALUES (?, ?, ?, ?)", row)
-        rarity = profile["rarity"]
-        for word, about in profile["about"].items():
+        if file.id:
+            self.db.execute("INSERT INTO cards VALUES (?, ?, ?, ?)", [number, name, file.profile, file.card])
+        for word, weight in zip(file.words, file.weights, strict=True):
             numbers, weights = self.added[word]
             numbers.append(number)
-            weights.append(int(255 * about * rarity[word]))
-
-    def _reconcile_status(self, card: Card) -> str | None:
-        """A card is active only if its folder and its `status` agree; otherwise the other of the two holds."""
-        place = os.path.basename(self.folder)
-        if place not in STATUSES or card.status == place:
-            return None
-        warning = f"its status is {card.status} but it lies in {place}/, so it is not recalled; make the two agree"
-        card.status = card.status_in(place)  # type: ignore[assignment]
-        return warning
-
-    def _tags(self, card: Card) -> list[tuple[Any, ...]]:
-        scope = card.applicability
-        tags: list[tuple[Any, ...]] = [("signal", name) for name in card.required_signals + card.required_all_signals]
-        if scope.level != "global":
-            tags.append(("scope", scope.level, scope.project_key, scope.module_path))
-        if card.paths:
-            tags.append(("paths",))
-        if card.recall_policy == "off" or (card.status != "active" and os.path.basename(self.folder) == "active"):
-            tags.append(("silent",))
-        return tags
+            weights.append(weight)
 
     def _remove(self, number: int) -> None:
         for (profile,) in self.db.execute("SELECT profile FROM cards WHERE number = ?", [number]).fetchall():

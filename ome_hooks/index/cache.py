@@ -28,7 +28,7 @@ PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _COMPILERS = {
     "": "text.py settings.py globs.py context/request.py",
     "library": "card.py cardfile.py frontmatter.py history.py presenting.py records.py scopes.py",
-    "index": "builder.py lexicon_builder.py vocabulary.py",
+    "index": "builder.py compiling.py lexicon_builder.py vocabulary.py",
     "recall": "candidate.py language.py profile.py signal_file.py subjects.py",
     "recall/data": "envelope.toml glossary.txt signals.toml subjects.txt weights.json words.toml",
 }
@@ -43,6 +43,8 @@ class Cache:
         self.deadline = deadline
         #: Called with the files done and the files to do.
         self.progress: Callable[[int, int], None] | None = None
+        #: How many processes may compile a large folder. The hook and the servers start none.
+        self.processes = 1
         self._opened: set[str] = set()
         self._distrusted: set[str] = set()
 

@@ -12,7 +12,7 @@ import pytest
 from filelock import FileLock
 
 from ome_hooks import pipeline
-from ome_hooks.index import builder
+from ome_hooks.index import builder, compiling
 from ome_hooks.library import frontmatter
 from ome_hooks.workspace import Workspace
 
@@ -152,3 +152,15 @@ def test_hostile_cards_and_a_huge_prompt_fit_under_a_memory_cap(hook, library):
     payload = {"hook_event_name": "UserPromptSubmit", "prompt": f"{PROMPT}. " + "log line\n" * 1_500_000}
     reply = hook(payload, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20)))
     assert "(keys)" in json.dumps(reply)
+
+
+def test_a_build_in_several_processes_gives_the_same_index(ome, library, monkeypatch):
+    add_many(library, 30)
+    library.write("broken.md", "no front matter")
+    alone = ome("match", "widget7 calibration", "--explain")
+    index_file(library).unlink()
+    monkeypatch.setattr(compiling, "_FILES_PER_PROCESS", 10)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    assert ome("index")["cards"] == 30
+    together = ome("match", "widget7 calibration", "--explain")
+    assert (together["diagnostics"], together["warnings"]) == (alone["diagnostics"], alone["warnings"])

@@ -1,3 +1,5 @@
+import os
+import sys
 from typing import Annotated
 
 import typer
@@ -19,6 +21,9 @@ def index(
     if semantic is not None or workspace.settings["recall.semantic.enabled"]:
         with door.progress("Finding related words") as report:
             indexing.set_semantic(workspace, semantic is not False, report)
+        workspace = door.workspace()  # the setting has changed
+    elif sys.platform == "linux":  # elsewhere, and beside a model's threads, forking is not safe
+        workspace.cache.processes = os.cpu_count() or 1
     with door.progress("Compiling cards") as report:
-        built = indexing.build(door.workspace(), report)
+        built = indexing.build(workspace, report)
     door.emit(built, "\n".join([f"{built['cards']} active cards are indexed.", *built["warnings"]]))
