@@ -166,6 +166,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = scratch
         trials = run_suites(labelled.FITTED, Path(scratch))
+        held_out = run_suites(labelled.HELD_OUT, Path(scratch))
         pairs = measured(trials)
         models = [fit([pair for pair in pairs if pair.fold != fold]) for fold in range(FOLDS)]
         choices = []
@@ -175,6 +176,8 @@ def main() -> None:
     counts, cut, gap = max(choices, key=lambda choice: merit(choice[0]))
     report("Out of fold", counts)
     weights = json.loads(WEIGHTS.read_text()) | scaled(fit(pairs), cut) | {"gap": gap}
+    rescore(held_out, [weights] * FOLDS)
+    report("Held out", tally(held_out, gap))
     if write:
         WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
 
