@@ -51,7 +51,9 @@ def _on_prompt(workspace: Workspace, host: Adapter, event: Event, conversation: 
         return {}
     record |= {"kind": "prompt", "session": conversation.name, "project": workspace.project.key}
     if workspace.settings["privacy.saveRawPrompt"]:
-        record["prompt"] = bounded(event.text)
+        from ome_hooks.library.secrets import redact
+
+        record["prompt"] = redact(bounded(event.text))
     if event.remembered is not None:
         conversation.keep_only(event.remembered)
     made = injection.for_prompt(workspace, host, event.text, conversation.seen())

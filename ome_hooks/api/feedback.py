@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import suppress
 from typing import Any
 
-from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.folders import Library
+from ome_hooks.library.secrets import refuse_secrets
 from ome_hooks.text import one_line
 from ome_hooks.usage import folding, journal, tally
 from ome_hooks.usage.conversation import Conversation

@@ -13,9 +13,9 @@ from ome_hooks.clock import now
 from ome_hooks.curation.corrections import subject
 from ome_hooks.curation.grouping import grouped
 from ome_hooks.curation.scan import MOST_KEPT, Correction, Scan
-from ome_hooks.curation.secrets import redact
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.files import make_untracked, write_json
+from ome_hooks.library.secrets import redact
 from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
 

@@ -22,15 +22,35 @@ _SHAPES = (
 )
 _NAME = (
     r"(?:api|access|secret|private|auth|signing)[ _-]?key|_key(?==[\"']?[a-z0-9]{20})"
-    r"|secret|token|passw(?:or)?d|passphrase|密码|密钥|令牌"
+    r"|secret|token|passw(?:or)?d|passphrase|密码|密钥|令牌|(?-i:_PASS|_PWD|SSHPASS|CLI_AUTH)"
 )
 _VALUE = r"(?P<value>[!#-&(-+\--:<-_a-~]{8,})"
 _ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign> {{0,4}}[:=：是为] {{0,4}}| is )(?P<quote>[\"']?){_VALUE}"
-_PASSED = rf"(?:\b(?:Bearer|Authorization: Basic) |--(?:password|token|api-key) )[\"']?{_VALUE}"
+_LONG_OPTION = r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|api-key)"
+_PASSED = rf"(?:\bBearer|\bAuthorization: Basic|{_LONG_OPTION}) [\"']?{_VALUE}"
 _IN_URL = r"://(?:[^\s/:@]*:(?P<password>[^\s/@]+)|(?P<token>[\w-]{20,}))@"
+#: A short option means a password only to some programs: their names, and what stands just before the password.
+_OPTIONS = {
+    "curl|https?|xh": r"(?:-[A-Za-z]{0,6}[uU] ?|-a |--(?:user|proxy-user|auth)[ =])(?!\d+:\d+\b)[\"']?[^\s:]{0,64}:",
+    r"mysql\w{0,8}|mariadb[\w-]{0,8}|7za?|(?:un)?rar": "-p",
+    r"mongo\w{0,8}|(?:docker|podman|registry|az|oc|cf) login|cqlsh": "-p ?",
+    "(?:redis|valkey)-(?:cli|benchmark|server)": "(?:-a|--pass|--requirepass) ",
+    "sqlcmd|bcp|(?:un)?zip|ipmitool|mosquitto_[ps]ub": "-P ?",
+    r"ldap\w{3,7}": "-w ?",
+    "smbclient": r"-U ?[\"']?[^\s%]{1,64}%",
+    "openssl": r"-pass\w{0,4} [\"']?pass:",
+    "keytool|jarsigner": r"-\w{0,4}(?:store|key)pass ",
+    "sqlplus": r"\w{1,64}/(?=[^\s/]{1,64}@)",
+    "sshpass": r"(?<=sshpass )-p ?",
+}
+# A command ends with its line or its sentence, or where the shell starts another.
+_ARGUMENTS = r"(?>\\\r?\n|\"[^\"\n]{0,200}\"|'[^'\n]{0,200}'|(?![.,] )[^\n|;&`，。；]){0,300}?"
+_ARGUMENT = r"(?:(?P<quote>[\"'])(?P<quoted>[^\n]{1,128}?)(?P=quote)|(?P<bare>[!#-%(-:<-_a-{}~]{3,128}))"
+#: What follows such an option when a sentence speaks of it, or when it is another program's: a word, or ports.
+_NO_PASSWORD = r"[a-z]{1,8}[.,:)]?|-.*|\d{1,5}|[\d.]+(?::\d+)+(?:/\w+)?"
 _STAND_IN = (
     r"(?i)^[$<{%\[/~]|[(\[]|\.\.\.|\*\*\*|xxxx|://|(?<![a-z0-9])(?:your|example|placeholder|change.?me|redacted)"
-    r"|^(?:pass(?:word)?|pwd|secret|token|postgres|root|guest)$|^[a-z_]\w*(?:\.[a-z_]+)+$"
+    r"|^(?:pass(?:w(?:or)?d)?|pwd|api.?key|secret|token|postgres|root|guest)$|^[a-z_]\w*(?:\.[a-z_]+)+$"
     r"|^(?-i:[A-Z][A-Z0-9]*(?:_[A-Z]+)+)$|^[a-z]+\d*-[a-z]+ed\.?$"
 )
 
@@ -85,6 +105,19 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
         part = "password" if found["password"] else "token"
         if not re.search(_STAND_IN, found[part]):
             yield found.span(part)
+    yield from _in_commands(text)
+
+
+def _in_commands(text: str) -> Iterator[tuple[int, int]]:
+    for programs, option in _OPTIONS.items():
+        command = rf"(?<![\w-])(?:{programs})(?=\s)(?>{_ARGUMENTS}\s{option}){_ARGUMENT}"
+        for found in re.finditer(command, text, re.ASCII):
+            part = "quoted" if found["quote"] else "bare"
+            start, end = found.span(part)
+            may_be_prose = text[start - 1] == " " and not text.startswith((" ssh ", " scp ", " rsync "), end)
+            plain = re.fullmatch(_NO_PASSWORD, found[part]) and (may_be_prose or ":" in found[part])
+            if not plain and not re.search(_STAND_IN, found[part].rstrip(".,)")):
+                yield start, end
 
 
 def _looks_random(value: str) -> bool:

@@ -1,8 +1,8 @@
 import pytest
 
 from ome_hooks.api import submitting
-from ome_hooks.curation.secrets import redact
 from ome_hooks.errors import OmeError
+from ome_hooks.library.secrets import redact
 from ome_hooks.workspace import Workspace
 
 FAKE = "q7Zp4Lm9Xc2Vb8Nn1Kd5"
@@ -22,6 +22,31 @@ def stored_anywhere(home):
         ("数据库密码是{}，别外传", FAKE),
         ("curl -H 'Authorization: Bearer {}'", FAKE),
         ("postgres://app:{}@db/shop", "hunter2"),
+        *[
+            (command, "FAKEpw9xyz")
+            for command in (
+                "curl -u admin:{} https://localhost/x",
+                "curl 'https://localhost/x?a=1&b=2' \\\n  --user 'admin:{}'",
+                "用curl -sSu admin:{}访问",
+                "mysql -uroot -p{}",
+                "docker exec db mysqldump -h db.local -p'{}' shop",
+                "sshpass -p {} ssh -p 2222 prod",
+                "`redis-cli -h cache -a {} ping`",
+                "docker login -u me -p {} registry.local",
+                "mongosh -u app -p {}",
+                "sqlcmd -U sa -P {}",
+                "ldapsearch -x -w {}",
+                "smbclient //files/x -U me%{}",
+                "openssl pkcs12 -passin pass:{}",
+                "keytool -list -storepass {}",
+                "wget --http-password {} localhost",
+                "MYSQL_PWD={} mysql",
+            )
+        ],
+        ("sshpass -p {} ssh prod", "letmein"),
+        ("mysql -p{} shop", "letmein"),
+        ("redis-cli -a {}", "123456"),
+        ("sqlplus scott/{}", "FAKEpw9xyz@orcl"),
         ("https://{}@github.com/acme/shop", FAKE),
         ("use {} here", "sk-ant-api03-" + FAKE),
         ("用{}登录", "ghp_" + FAKE + FAKE[:16]),
@@ -44,6 +69,12 @@ def test_a_secret_is_cut_out_and_the_rest_stays(text, secret):
         "Hash the password: bcrypt, never md5. The password is SHA256-hashed.",
         "Revert 3f2a9c1d8e7b6a5f4c3d2e1f0a9b8c7d6e5f4a3b, run task-runner-v2-integration-tests.",
         "postgres://user:password@localhost/db and ssh://git@github.com/acme/shop",
+        'curl -u admin:$PASS x; curl -u "$USER:$PASS" x; curl -u user:password x; curl -u me:<password> x',
+        'mysql -uroot -p"$PASS"; mysql -u root -p shop2024; sshpass -p <password> ssh prod; redis-cli -a ${PASS}',
+        "mkdir -p dir2024; docker run -u 1000:1000 x; docker run --name curl -u 1000:1000 x; cp -a build2024 out",
+        "docker run --name mongo -p 27017:27017 mongo; docker run --name mysql -p3306:3306 mysql",
+        "Never use sshpass -p with a literal, and redis-cli -a prints a warning. sshpass -e ssh -p 2222 prod",
+        "Start mongosh && mkdir -p dump2024. Stop mongod, then mkdir -p data2024",
         "Never commit a file that starts with -----BEGIN RSA PRIVATE KEY-----.",
     ],
 )
@@ -94,3 +125,16 @@ def test_a_token_in_the_remote_never_reaches_a_card(ome, repository, library):
     root, _ = repository(remote=f"https://me:{FAKE}@github.com/acme/shop.git")
     assert ome("learn", "--title", "T", "--rule", "R", "--cwd", root)["origin"]["projectKey"] == "github.com/acme/shop"
     assert not stored_anywhere(library.root)
+
+
+def test_a_password_in_a_command_reaches_neither_a_memory_nor_its_id(ome, home):
+    assert "looks like a secret" in ome.error("memory", "add", f"mysql -p{FAKE}")
+    assert not stored_anywhere(home)
+
+
+def test_a_saved_prompt_is_redacted(ome, hook, library, home):
+    library.add("widgets", "blue widget")
+    ome("config", "set", "privacy.saveRawPrompt", "true")
+    assert "(widgets)" in hook.context(f"blue widget. {LEAK}")
+    assert "API_KEY=[redacted] first" in next(library.root.glob("usage/journal/*.jsonl")).read_text()
+    assert not stored_anywhere(home)
