@@ -173,6 +173,12 @@ class Workspace:
             raise OmeError(f"The project {scope_id!r} is no longer at its folder. {advice}", "scope_not_found")
         return there
 
+    def afresh(self) -> Workspace:
+        """One that looks at the files again, for a writer that has just taken the lock."""
+        fresh = Workspace(self.data_dir, self.cwd)
+        fresh.cache = self.cache
+        return fresh
+
     def index(self, library: Library, folder: str = ACTIVE, read: ReadCard | None = None) -> Index | None:
         """The up-to-date index of one of a library's folders; None if it is missing, unreadable or too large."""
         path = library.path(folder)

@@ -4,12 +4,13 @@ from typing import Any
 
 from ome_hooks.api import drafting, lifecycle
 from ome_hooks.api.reflect import card_of, changing
+from ome_hooks.api.runs import run_in
 from ome_hooks.curation.lint import advise
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card, SourceRef
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.cardtext import render
-from ome_hooks.library.runs import Run, find_run
+from ome_hooks.library.runs import Run
 from ome_hooks.workspace import Workspace
 
 Json = dict[str, Any]
@@ -28,7 +29,7 @@ def apply(
     `activate` is for review, which has shown its advice already: the drafts are promoted before they count as applied.
     """
     if dry_run:
-        run = find_run(workspace.libraries_in(scope), run_id)
+        run = run_in(workspace, run_id, scope)
         plan = _Plan(workspace, run, only)
         drafts = [
             {"candidateId": name, "cardId": card.id, "title": card.title, "action": "draft"}

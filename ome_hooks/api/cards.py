@@ -4,9 +4,11 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from ome_hooks.api import finding
+from ome_hooks.clock import modified
 from ome_hooks.errors import OmeError
 from ome_hooks.index.reader import Index
-from ome_hooks.library.folders import STATUSES, cards_folder
+from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.text import unit
 from ome_hooks.workspace import Workspace
 
@@ -40,7 +42,7 @@ def list_cards(workspace: Workspace, scope: str = "global", status: str | None =
 
     def read() -> dict[str, Any]:
         opened = indexes(workspace, scope)
-        cards = [public(card) | {"path": path} for index in opened for path, card in index.cards()]
+        cards = [public(card) | _of_file(path) for index in opened for path, card in index.cards()]
         return {
             "ok": True,
             "experiences": [card for card in cards if status in (None, card["status"])],
@@ -60,21 +62,19 @@ def show_card(
     workspace: Workspace, card_id: str, scope: str = "global", section: str | None = None, revision: int | None = None
 ) -> dict[str, Any]:
     """`text` is the whole file, and `digest` is what an edit of it passes as `expected`."""
-    # Listing needs no pydantic, which would double its time.
-    from ome_hooks.library.cardfile import find_card, parse_card
     from ome_hooks.library.frontmatter import read_text
     from ome_hooks.library.history import History, fingerprint
 
     if section not in (None, *SECTIONS):
         raise OmeError(f"A section is one of {', '.join(SECTIONS)}, not {section!r}.")
-    library, path, found = find_card(workspace.libraries_in(scope), card_id)
-    text = read_text(path, library.trusted)
-    status = found.status_in(os.path.basename(os.path.dirname(path)))
-    card = found.dump() | {"status": status, "path": path}
+    library, path, found = _find(workspace, card_id, scope)
+    text, card = read_text(path, library.trusted), found | _of_file(path)
     if revision is not None:
+        from ome_hooks.library.cardfile import parse_card
+
         if not (cited := History(workspace.data_dir, library, "experiences", card_id).find(revision, text)):
             raise OmeError(f"The card {card_id} has no revision {revision}. See `ome experience history`.", "not_found")
-        text, card = cited, parse_card(cited).dump() | {"revision": revision, "path": path}
+        text, card = cited, parse_card(cited).dump() | {"revision": revision} | _of_file(path)
     content = card[SECTIONS[section]] if section else None
     return {
         "ok": True,
@@ -90,11 +90,10 @@ def revisions(workspace: Workspace, card_id: str, scope: str = "global") -> dict
     """The texts of a card that can still be read, oldest first. The last is its file as it is now."""
     from datetime import UTC, datetime
 
-    from ome_hooks.library.cardfile import find_card
     from ome_hooks.library.frontmatter import read_text
     from ome_hooks.library.history import FIRST_DERIVED, History
 
-    library, path, _ = find_card(workspace.libraries_in(scope), card_id)
+    library, path, _ = _find(workspace, card_id, scope)
     history = History(workspace.data_dir, library, "experiences", card_id)
     current = history.cite(read_text(path, library.trusted))
     files = {number: history.path(number) for number in history.numbers() if number != current} | {current: path}
@@ -108,6 +107,23 @@ def revisions(workspace: Workspace, card_id: str, scope: str = "global") -> dict
         for number, file in files.items()
     ]
     return {"ok": True, "id": card_id, "current": current, "revisions": listed}
+
+
+def _find(workspace: Workspace, card_id: str, scope: str) -> tuple[Library, str, dict[str, Any]]:
+    libraries = workspace.libraries_in(scope)
+    if compiled := finding.compiled_card(workspace, libraries[0], card_id):
+        return libraries[0], compiled[0], public(compiled[1])
+    from ome_hooks.library.cardfile import find_card  # it brings pydantic, which doubles the time of reading
+
+    with finding.scope_hint(workspace, scope, lambda others: find_card(others, card_id)):
+        library, path, card = find_card(libraries, card_id)
+    return library, path, card.dump() | {"status": card.status_in(os.path.basename(os.path.dirname(path)))}
+
+
+def _of_file(path: str) -> dict[str, Any]:
+    """With the keys that oh-my-experience gives each card. Its files hold no times either."""
+    changed = modified(path)
+    return {"path": path, "createdAt": changed, "updatedAt": changed, "staleAfter": None}
 
 
 def search(workspace: Workspace, query: str, scope: str | None = None, status: str | None = None) -> dict[str, Any]:

@@ -2,16 +2,16 @@
 
 import json
 import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import orjson
 
+from ome_hooks.api.finding import refuse_twins
 from ome_hooks.api.libraries import lay_out
 from ome_hooks.curation import gate
 from ome_hooks.curation.lint import advice, advise
-from ome_hooks.curation.secrets import redact, refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library import cardstore
 from ome_hooks.library.card import Applicability, Card, by_name, slug, unknown_keys
@@ -20,6 +20,7 @@ from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.library.frontmatter import LARGEST_FILE
 from ome_hooks.library.history import Version, fingerprint
+from ome_hooks.library.secrets import redact, refuse_secrets
 from ome_hooks.library.sidefiles import inside
 from ome_hooks.library.store import Store
 from ome_hooks.text import one_line
@@ -131,10 +132,14 @@ def store_for(workspace: Workspace, library: Library) -> Store:
     return Store(workspace.data_dir, library, redact)
 
 
+@contextmanager
 def opened(
     workspace: Workspace, libraries: list[Library], card_id: str, expected: str | None = None
-) -> AbstractContextManager[CardFile]:
-    return cardstore.opened(workspace.data_dir, libraries, card_id, redact, expected)
+) -> Iterator[CardFile]:
+    with cardstore.opened(workspace.data_dir, libraries, card_id, redact, expected) as file:
+        library, now = file.store.library, workspace.afresh()
+        refuse_twins(now, card_id, file.path, lambda: [now.index(library, cards_folder(place)) for place in STATUSES])
+        yield file
 
 
 def prepare(library: Library) -> None:

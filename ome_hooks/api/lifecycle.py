@@ -5,26 +5,29 @@ is harmless, and finishes the job if the first was killed.
 """
 
 import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from ome_hooks.api import drafting
+from ome_hooks.api import drafting, finding
 from ome_hooks.curation.lint import advise
-from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Applicability, Card
+from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.cardtext import completed, merged, render, revised
 from ome_hooks.library.editing import with_fields
 from ome_hooks.library.history import Version
+from ome_hooks.library.secrets import refuse_secrets
 from ome_hooks.workspace import Workspace
 
 
-def opened(
-    workspace: Workspace, card_id: str, scope: str, expected: str | None = None
-) -> AbstractContextManager[CardFile]:
-    return drafting.opened(workspace, workspace.libraries_in(scope), card_id, expected)
+@contextmanager
+def opened(workspace: Workspace, card_id: str, scope: str, expected: str | None = None) -> Iterator[CardFile]:
+    with ExitStack() as stack:
+        with finding.scope_hint(workspace, scope, lambda libraries: find_card(libraries, card_id)):
+            file = stack.enter_context(drafting.opened(workspace, workspace.libraries_in(scope), card_id, expected))
+        yield file
 
 
 def create(
@@ -98,8 +101,6 @@ def promote(workspace: Workspace, card_id: str, scope: str = "global", advised: 
         library = file.store.library
         if file.status == "archived":
             raise OmeError(f"{card_id} is archived. Run `ome experience restore {card_id}{library.flags}`.")
-        if file.folder == "active" and os.path.lexists(twin := card_path(library, "draft", card_id)):
-            raise OmeError(f"{twin} has the id of an active card. Give it another id, or delete it.", "conflict")
         _shift(file, "active")
     return _report(workspace, file, advised)
 
@@ -120,7 +121,7 @@ def restore(workspace: Workspace, card_id: str, scope: str = "global") -> dict[s
 
 
 def move(workspace: Workspace, card_id: str, to: str, scope: str = "global") -> dict[str, Any]:
-    """Move a card from the library of `scope` to that of `to`, with its status and all of its text."""
+    """Move a card from the library of `scope` to that of `to`, with its status, its text and its history."""
     destination = workspace.libraries_in(to)[0]
     with opened(workspace, card_id, scope) as source:
         if source.store.library.root == destination.root:
@@ -130,6 +131,7 @@ def move(workspace: Workspace, card_id: str, to: str, scope: str = "global") -> 
         path = card_path(destination, source.folder, card_id)
         if not drafting.holder(workspace, destination, card_id):
             drafting.prepare(destination)
+            store.take_history(path, source.store, source.path)
             store.write(path, source.text, after=source.card.revision)
         elif not os.path.lexists(path) or _unnumbered(store.read(path)) != _unnumbered(source.text):
             raise OmeError(f"{destination.root} has another card {card_id}. Give one of them a new id.", "conflict")

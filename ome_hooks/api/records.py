@@ -2,14 +2,17 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from ome_hooks.api import finding
 from ome_hooks.api.cards import check_status, warnings
 from ome_hooks.clock import now
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.gathering import PROFILE_ID
 from ome_hooks.index.reader import Index
-from ome_hooks.library.folders import STATUSES, Library
+from ome_hooks.library.folders import SEARCH_ORDER, STATUSES, Library
 from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
 if TYPE_CHECKING:  # listing needs neither pydantic nor YAML, which would double its time
@@ -24,7 +27,7 @@ def list_records(workspace: Workspace, family: str, scope: str = "global", statu
     check_status(status)
 
     def read() -> Json:
-        opened = _indexes(workspace, family, scope)
+        opened = _indexes(workspace, family, _libraries(workspace, family, scope))
         listed = [
             {key: value for key, value in card["cited"].items() if key != "passages"}
             | {"status": card["status"], "path": path}
@@ -61,7 +64,10 @@ def add(
     summary: str | None = None,
     confidence: str | None = None,
 ) -> Json:
-    """`status` is `active` or `draft`. A scope has one active profile, so another becomes its next revision."""
+    """`status` is `active` or `draft`. A scope has one active profile, so another becomes its next revision.
+
+    What the library says already is not added again: that record is returned, and activated if `status` asks.
+    """
     from ome_hooks.api.libraries import lay_out
     from ome_hooks.library.editing import compose
     from ome_hooks.library.records import header
@@ -79,6 +85,9 @@ def add(
         for former in [_path(library, family, place, record_id) for place in ("active", "archived")]:
             if is_profile and os.path.lexists(former):
                 return _change(workspace, store, family, former, {"id": record_id, "status": status} | said, text)
+        if not is_profile and (same := _saying(workspace.afresh(), store, family, path, source)):
+            changes = {"id": same["id"], "status": status} | ({"confidence": confidence} if confidence else {})
+            return _change(workspace, store, family, same["path"], changes)
         lay_out(library)
         saved = store.write(path, source)
     return _described(workspace, library, family, path, saved)
@@ -119,6 +128,22 @@ def archive(workspace: Workspace, family: str, record_id: str, scope: str = "glo
     return _move(workspace, family, record_id, scope, "archived")
 
 
+def _saying(workspace: Workspace, store: "Store", family: str, path: str, source: str) -> Json | None:
+    """A record with the words of the new one, and with its status or still a draft."""
+    new = _described(workspace, store.library, family, path, source)["record"]
+
+    def is_alike(record: Json) -> bool:
+        return all(record.get(key, new[key]) == new[key] for key in ("title", "summary", "text"))
+
+    def read() -> list[str]:
+        indexes = [workspace.records(store.library, family, place) for place in dict.fromkeys([new["status"], "draft"])]
+        return [file for index in indexes if index for file, card in index.cards() if is_alike(card["cited"])]
+
+    # The index does not hold a topic's detail.
+    found = (_described(workspace, store.library, family, file, store.read(file)) for file in workspace.healed(read))
+    return next((one["record"] for one in found if is_alike(one["record"])), None)
+
+
 def _move(workspace: Workspace, family: str, record_id: str, scope: str, status: str) -> Json:
     library, path = _find(workspace, family, record_id, scope)
     with _store(workspace, library) as store:
@@ -136,8 +161,16 @@ def _change(
 ) -> Json:
     from ome_hooks.library import frontmatter
     from ome_hooks.library.editing import with_fields
+    from ome_hooks.library.history import Version
+    from ome_hooks.library.records import check_format
 
-    source = with_fields(store.read(path, expected), dict(changes.items()))
+    former, fresh = store.read(path, expected), workspace.afresh()
+    with _naming(path):
+        check_format(Version(former), family)
+    finding.refuse_twins(
+        fresh, changes["id"], path, lambda: [fresh.records(store.library, family, place) for place in STATUSES]
+    )
+    source = with_fields(former, dict(changes.items()))
     if text is not None:
         source = f"---\n{frontmatter.split(source)[0]}---\n{_body(text)}"
     target = _path(store.library, family, changes["status"], changes["id"]) if "status" in changes else path
@@ -147,9 +180,9 @@ def _change(
 
 
 def _check(family: str, path: str, source: str, new: Json) -> None:
-    from ome_hooks.curation.secrets import refuse_secrets
     from ome_hooks.library.history import Version
     from ome_hooks.library.records import parse_record
+    from ome_hooks.library.secrets import refuse_secrets
 
     refuse_secrets(new)
     try:
@@ -167,22 +200,35 @@ def _described(
     from ome_hooks.library.history import History, Version, fingerprint
     from ome_hooks.library.records import parse_record
 
-    record = parse_record(Version(text), family, path)
+    with _naming(path):
+        record = parse_record(Version(text), family, path)
     revision = revision or History(workspace.data_dir, library, RECORD_FOLDERS[family], record.id).cite(text)
     return {"ok": True, "record": record.dump() | {"revision": revision, "digest": fingerprint(text), "path": path}}
 
 
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OmeError as error:
+        raise OmeError(f"{path} cannot be used: {error}.", error.code) from None
+
+
 def _find(workspace: Workspace, family: str, record_id: str, scope: str) -> tuple[Library, str]:
+    with finding.scope_hint(workspace, scope, lambda others: _find_in(workspace, family, record_id, others)):
+        return _find_in(workspace, family, record_id, _libraries(workspace, family, scope))
+
+
+def _find_in(workspace: Workspace, family: str, record_id: str, libraries: list[Library]) -> tuple[Library, str]:
     """By the file's name, as a rule; by the index where a file is not named after its id."""
-    libraries = _libraries(workspace, family, scope)
     for library in libraries if re.fullmatch(r"[\w.-]+", record_id) else ():
-        for status in ("active", "draft", "archived"):
+        for status in SEARCH_ORDER:
             if os.path.isfile(path := _path(library, family, status, record_id)):
                 return library, path
     known = workspace.healed(
         lambda: {
             card["id"]: (index.library, path)
-            for index in reversed(_indexes(workspace, family, scope))
+            for index in reversed(_indexes(workspace, family, libraries))
             for path, card in index.cards()
         }
     )
@@ -197,13 +243,13 @@ def _libraries(workspace: Workspace, family: str, scope: str) -> list[Library]:
     return workspace.libraries_in(scope)
 
 
-def _indexes(workspace: Workspace, family: str, scope: str) -> list[Index]:
-    places = [(library, status) for library in _libraries(workspace, family, scope) for status in STATUSES]
+def _indexes(workspace: Workspace, family: str, libraries: list[Library]) -> list[Index]:
+    places = [(library, status) for library in libraries for status in STATUSES]
     return [index for library, status in places if (index := workspace.records(library, family, status))]
 
 
 def _store(workspace: Workspace, library: Library) -> "Store":
-    from ome_hooks.curation.secrets import redact
+    from ome_hooks.library.secrets import redact
     from ome_hooks.library.store import Store
 
     return Store(workspace.data_dir, library, redact)

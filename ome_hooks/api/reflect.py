@@ -8,13 +8,13 @@ from typing import Any
 from pydantic import Field
 
 from ome_hooks.api import drafting, lifecycle
-from ome_hooks.api.runs import next_step
+from ome_hooks.api.runs import next_step, run_in
 from ome_hooks.clock import now
-from ome_hooks.curation.secrets import refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card, Strings, by_name
 from ome_hooks.library.cardfile import find_card
-from ome_hooks.library.runs import Run, find_run
+from ome_hooks.library.runs import Run
+from ome_hooks.library.secrets import refuse_secrets
 from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
 
@@ -145,7 +145,7 @@ def card_of(candidate: Json, decision: Json | None = None) -> Card:
 @contextmanager
 def changing(workspace: Workspace, run_id: str, scope: str) -> Iterator[Run]:
     """The run under the lock. It is saved at the end, unless something is raised."""
-    run = find_run(workspace.libraries_in(scope), run_id)
+    run = run_in(workspace, run_id, scope)
     with drafting.store_for(workspace, run.library):
         run.describe()  # a damaged or newer file is refused before anything is written
         yield run

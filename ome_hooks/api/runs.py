@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ome_hooks.api.finding import scope_hint
 from ome_hooks.errors import OmeError
 from ome_hooks.library.runs import Run, all_runs, find_run
 from ome_hooks.workspace import Workspace
@@ -17,8 +18,13 @@ def list_runs(workspace: Workspace, scope: str = "global") -> dict[str, Any]:
     return {"ok": True, "retrospectives": runs, "warnings": warnings}
 
 
+def run_in(workspace: Workspace, run_id: str, scope: str) -> Run:
+    with scope_hint(workspace, scope, lambda others: find_run(others, run_id)):
+        return find_run(workspace.libraries_in(scope), run_id)
+
+
 def show_run(workspace: Workspace, run_id: str, scope: str = "global") -> dict[str, Any]:
-    run = find_run(workspace.libraries_in(scope), run_id)
+    run = run_in(workspace, run_id, scope)
     return {"ok": True} | run.describe() | {"nextStep": next_step(run), "page": run.page()}
 
 

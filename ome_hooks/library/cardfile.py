@@ -8,7 +8,7 @@ from typing import Any
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.library import frontmatter
 from ome_hooks.library.card import Card
-from ome_hooks.library.folders import Library, cards_folder, markdown_files
+from ome_hooks.library.folders import SEARCH_ORDER, Library, cards_folder, markdown_files
 
 SCHEMA = "ome-card"
 RULE = re.compile(
@@ -57,7 +57,7 @@ def find_card(libraries: list[Library], card_id: str) -> tuple[Library, str, Car
 
 
 def _card_files(library: Library) -> Iterator[tuple[str, str]]:
-    for status in ("active", "draft", "archived"):
+    for status in SEARCH_ORDER:
         folder = library.path(cards_folder(status))
         with suppress(PermissionError):
             for name in sorted(markdown_files(folder)):

@@ -9,6 +9,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 STATUSES = ("draft", "active", "archived")
+#: Where an id is looked for, first place first.
+SEARCH_ORDER = ("active", "draft", "archived")
 
 
 def cards_folder(status: str) -> str:

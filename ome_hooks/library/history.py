@@ -18,6 +18,8 @@ from ome_hooks.library.folders import Library
 FOLDER = "history"
 #: Derived numbers start here, and stay below 2**53 so that JSON readers keep them whole.
 FIRST_DERIVED = 10**12
+#: Holds the texts of an item that has left the library. They answer old citations, and are no successor's past.
+_DEPARTED = "departed"
 
 
 def fingerprint(text: str) -> str:
@@ -76,20 +78,19 @@ class History:
         return kept.text if kept else None
 
     def numbers(self) -> list[int]:
-        """All that are kept, oldest first."""
-        try:
-            files = [file for file in os.scandir(self.folder) if file.name.removesuffix(".md").isdecimal()]
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        kept = sorted((file.stat().st_mtime_ns, int(file.name.removesuffix(".md"))) for file in files)
-        return [number for _, number in kept]
+        """Those of the item that has the id now, oldest first."""
+        return _numbers_in(self.folder)
 
     def next_revision(self, at_least: int) -> int:
         """Never one that was used before, even if the file was deleted, or reverted by Git."""
-        return max([at_least, *(number + 1 for number in self.numbers() if number < FIRST_DERIVED)])
+        used = self.numbers() + _numbers_in(os.path.join(self.folder, _DEPARTED))
+        return max([at_least, *(number + 1 for number in used if number < FIRST_DERIVED)])
 
     def path(self, number: int) -> str:
         return os.path.join(self.folder, f"{number}.md")
+
+    def departed_path(self, number: int) -> str:
+        return os.path.join(self.folder, _DEPARTED, f"{number}.md")
 
     def _contested(self, version: Version) -> bool:
         """Two Git branches can each make a revision of the same number."""
@@ -97,8 +98,18 @@ class History:
         return kept is not None and kept.digest != version.digest
 
     def _kept(self, number: int) -> Version | None:
+        path = self.path(number) if os.path.exists(self.path(number)) else self.departed_path(number)
         try:
-            kept = Version(frontmatter.read_text(self.path(number)))
+            kept = Version(frontmatter.read_text(path))
         except (OSError, OmeError):
             return None
         return kept if number in (kept.revision, kept.derived) else None
+
+
+def _numbers_in(folder: str) -> list[int]:
+    try:
+        files = [file for file in os.scandir(folder) if file.name.removesuffix(".md").isdecimal()]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    kept = sorted((file.stat().st_mtime_ns, int(file.name.removesuffix(".md"))) for file in files)
+    return [number for _, number in kept]

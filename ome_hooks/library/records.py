@@ -47,12 +47,16 @@ def header(family: str) -> dict[str, object]:
     return {"schema": f"ome-{family}", "version": VERSION}
 
 
-def parse_record(version: Version, family: str, path: str) -> Record:
-    """A file that leaves out its id or status takes them from its name and folder."""
+def check_format(version: Version, family: str) -> None:
     if version.fields.get("schema") != f"ome-{family}":
         raise OmeError(f"it lacks `schema: ome-{family}`")
-    if version.fields.get("version", str(VERSION)) != str(VERSION):
+    if version.fields.get("version", str(VERSION)) not in (str(VERSION), f"{VERSION}.0"):
         raise OmeError(f"its version is not {VERSION}; a newer ome may have written it")
+
+
+def parse_record(version: Version, family: str, path: str) -> Record:
+    """A file that leaves out its id or status takes them from its name and folder."""
+    check_format(version, family)
     folder, name = os.path.split(path)
     implied = {"id": os.path.splitext(name)[0], "status": os.path.basename(folder)}
     text = version.body.rstrip().lstrip("\n")

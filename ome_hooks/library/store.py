@@ -9,6 +9,7 @@ import errno
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
@@ -88,14 +89,33 @@ class Store:
         return text
 
     def remove(self, path: str) -> None:
-        """Delete a file, leaving its text in the history."""
-        text = self.read(path)
-        self._keep(self.history(path, Version(text).fields["id"]), text)
+        """Delete a file. Its texts can still be cited, but another item of its id does not inherit them."""
+        _set_aside(self._whole_history(path))
         os.unlink(path)
+
+    def take_history(self, path: str, source: "Store", source_path: str) -> None:
+        """Copy the history of another library's item, which is about to be written at `path`."""
+        theirs = source._whole_history(source_path)
+        ours = self.history(path, os.path.basename(theirs.folder))
+        _set_aside(ours)
+        for number in theirs.numbers():
+            text, written = Path(theirs.path(number)).read_bytes().decode(), os.stat(theirs.path(number))
+            # Where the number was cited for another text here, it goes on meaning that one.
+            taken = number < history.FIRST_DERIVED and ours.find(number, None) not in (None, text)
+            copy = ours.path(Version(text).derived if taken else number)
+            write_atomic(copy, text, 0o600)
+            os.utime(copy, ns=(written.st_atime_ns, written.st_mtime_ns))
 
     def history(self, path: str, item_id: str) -> History:
         family = os.path.relpath(path, self.library.root).split(os.sep)[0]
         return History(self.data_dir, self.library, family, item_id)
+
+    def _whole_history(self, path: str) -> History:
+        """With the file's present text in it."""
+        text = self.read(path)
+        kept = self.history(path, Version(text).fields["id"])
+        self._keep(kept, text)
+        return kept
 
     def _keep(self, kept: History, text: str) -> None:
         text = self._redact(text)
@@ -104,6 +124,12 @@ class Store:
             number = kept.cite(text)
         if not os.path.exists(kept.path(number)):
             write_atomic(kept.path(number), text, 0o600)
+
+
+def _set_aside(kept: History) -> None:
+    for number in kept.numbers():
+        os.makedirs(os.path.dirname(kept.departed_path(number)), exist_ok=True)
+        os.replace(kept.path(number), kept.departed_path(number))
 
 
 def _revision_of(text: str) -> int:

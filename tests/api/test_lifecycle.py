@@ -205,3 +205,59 @@ def test_a_legacy_card_is_migrated_with_its_comments(ome, library):
     assert (card["card"]["rule"], card["card"]["recallPolicy"]) == ("Do it.", "must")
     assert all(piece in card["text"] for piece in ("# old", "Notes", "recall:\n"))
     assert ome.recalled("paint the blue widget") == ["old"]
+
+
+def learn(ome, rule, *arguments):
+    return ome("learn", "--title", "Cache", "--rule", rule, "--triggers", "redis cache", "--activate", *arguments)
+
+
+def past(ome, *arguments):
+    numbers = [one["revision"] for one in ome("experience", "history", "cache", *arguments)["revisions"]]
+    return [ome("experience", "show", "cache", "--revision", number, *arguments)["card"]["rule"] for number in numbers]
+
+
+def test_history_follows_a_moved_card_and_no_successor_inherits_it(ome, repository, monkeypatch):
+    monkeypatch.chdir(repository()[0])
+    learn(ome, "First.")
+    ome("experience", "edit", "cache", "--rule", "Second.")
+    ome("experience", "move", "cache", "--to", "project")
+    assert past(ome, "--scope", "project") == ["First.", "Second.", "Second."]
+    assert learn(ome, "Unrelated.")["revision"] == 3
+    assert past(ome) == ["Unrelated."]
+    assert ome("experience", "show", "cache", "--revision", 1)["card"]["rule"] == "First."
+
+
+def test_a_moved_card_takes_over_no_number_that_was_cited_in_its_new_library(ome, repository, monkeypatch):
+    monkeypatch.chdir(repository()[0])
+    Path(learn(ome, "Deleted.", "--scope", "project")["path"]).unlink()
+    learn(ome, "Moved.")
+    ome("experience", "move", "cache", "--to", "project")
+    assert past(ome, "--scope", "project") == ["Moved."] * 2
+    assert ome("experience", "show", "cache", "--revision", 1, "--scope", "project")["card"]["rule"] == "Deleted."
+    ome("experience", "move", "cache", "--to", "global")
+    assert set(past(ome)) == {"Moved."}
+
+
+@pytest.mark.parametrize("status", ["active", "draft"])
+@pytest.mark.parametrize("command", ["archive", "promote", "restore", "edit --title Other", "move --to project"])
+def test_a_change_is_refused_while_two_files_have_the_id(ome, library, repository, command, status):
+    card = library.add("redis", "redis cache")
+    copy = library.write("redis copy.md", before := card.read_bytes(), status)
+    message = ome.error("experience", *command.split(), "redis", "--cwd", repository()[0])
+    assert f"{card} and {copy}" in message
+    assert card.read_bytes() == copy.read_bytes() == before
+
+
+@pytest.mark.parametrize("command", ["show", "promote", "history"])
+def test_a_card_of_the_project_is_pointed_to(ome, repository, command):
+    root, shelf = repository()
+    shelf.add("redis", "redis cache", status="draft")
+    assert "--scope project" in ome.error("experience", command, "redis", "--cwd", root)
+    assert "--scope" not in ome.error("experience", command, "other", "--cwd", root)
+
+
+@pytest.mark.parametrize("command", ["show", "apply"])
+def test_a_run_of_the_project_is_pointed_to(ome, repository, command):
+    root, _ = repository()
+    run = ome("reflect", "start", "--scope", "project", "--cwd", root)["runId"]
+    assert "--scope project" in ome.error("reflect", command, run, "--cwd", root)

@@ -108,3 +108,27 @@ def test_an_edit_of_a_text_that_has_changed_since_is_refused():
 def test_bad_input_names_its_cause_and_saves_nothing(ome, home, arguments, cause):
     assert cause in ome.error(*arguments)
     assert not list(home.rglob("*.md"))
+
+
+def test_adding_the_same_text_again_makes_no_second_record(ome):
+    draft, again = (ome("memory", "add", "Deploys go out on Tuesdays.", "--draft") for _ in range(2))
+    assert draft == again
+    active, again = (ome("memory", "add", "Deploys go out on Tuesdays.") for _ in range(2))
+    assert active == again
+    assert listed(ome, "memory") == [("active", "Deploys go out on Tuesdays.")]
+    for detail in ("One.", "Two.", "One."):
+        ome("topic", "add", "Ledger", "--summary", "It only grows.", "--detail", detail)
+    assert len(listed(ome, "topic")) == 2
+
+
+def test_a_record_is_not_archived_while_a_copy_has_its_id(ome):
+    record = ome("memory", "add", "Deploys go out on Tuesdays.")["record"]
+    path = Path(record["path"])
+    path.with_name("copy.md").write_bytes(path.read_bytes())
+    assert f"{path} and {path.with_name('copy.md')}" in ome.error("memory", "archive", record["id"])
+
+
+def test_a_record_of_the_project_is_pointed_to(ome, repository, monkeypatch):
+    monkeypatch.chdir(repository()[0])
+    record = ome("memory", "add", "Deploys go out on Tuesdays.", "--scope", "project")["record"]
+    assert "--scope project" in ome.error("memory", "show", record["id"])
