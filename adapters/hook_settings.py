@@ -5,6 +5,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,11 @@ class Hook(Entry):
 
     matcher: str | None
     handler: Handler
+
+    def displaced_libraries(self) -> list[str]:
+        given = [options(handler) or [] for event, *_, handler in registered(self.path) if event == self.keys[-1]]
+        pairs = (pair for words in given for pair in pairwise(part for word in words for part in _parts(word)))
+        return [value for option, value in pairs if option in ("--data-dir", "--dataDir")]
 
     def add(self, section: list[Any]) -> None:
         wanted = ({"matcher": self.matcher} if self.matcher else {}) | {"hooks": [self.handler]}
@@ -94,6 +100,10 @@ def registered(path: Path) -> Iterator[tuple[str, int, int, Handler]]:
 def commands(path: Path) -> list[list[str]]:
     ours = (_started_as(handler) for *_, handler in registered(path) if is_ours(handler))
     return [list(command) for command in dict.fromkeys(ours)]
+
+
+def _parts(word: str) -> list[str]:
+    return word.split("=", 1) if word.startswith("--") else [word]
 
 
 def _started_as(handler: Handler) -> tuple[str, ...]:

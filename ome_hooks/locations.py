@@ -19,8 +19,12 @@ def config_home() -> str:
     return absolute(chosen or f"~/{LIBRARY_FOLDER}")
 
 
+def named_by_environment() -> str | None:
+    return os.environ.get("OH_MY_EXPERIENCE_DATA_DIR") or os.environ.get("OME_HOME")
+
+
 def data_dir(given: str | os.PathLike[str] | None = None) -> str:
-    chosen = given or os.environ.get("OH_MY_EXPERIENCE_DATA_DIR") or os.environ.get("OME_HOME")
+    chosen = given or named_by_environment()
     if chosen:
         return absolute(chosen)
     home = config_home()

@@ -46,6 +46,10 @@ class Entry:
     def empty(self) -> Any:
         return []
 
+    def displaced_libraries(self) -> list[str]:
+        """The libraries that are named by what `add` would replace."""
+        return []
+
     def add(self, section: Any) -> str | None:
         return None
 

@@ -1,13 +1,14 @@
 """Registering with the hosts, and removing that again."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ome_hooks import config_file
+from ome_hooks import config_file, locations
 from ome_hooks.api import config, indexing, libraries
 from ome_hooks.errors import OmeError
 from ome_hooks.files import write_atomic
@@ -33,12 +34,16 @@ def init(
 ) -> dict[str, Any]:
     """Register with the named hosts, or with those found. A file that cannot be read stops it before any change.
 
-    `point` makes the workspace's library the one that every `ome` finds from now on.
+    `point` makes the workspace's library the one that every `ome` finds from now on. Without it, the library that a
+    replaced hook of oh-my-experience names is adopted, unless ours is in use.
     """
     from ome_hooks import settings  # it brings pydantic, which `uninstall` has no need of
 
     names = installation.named_hosts(providers) or installation.found_hosts()
     plans = {name: registration(name) for name in names if hooks}
+    displaced = _displaced_libraries(list(plans), workspace.data_dir)
+    if not point and len(displaced) == 1 and _can_adopt(displaced[0], workspace.data_dir):
+        workspace, point = Workspace(displaced.pop(), workspace.cwd), True
     if os.path.exists(workspace.data_dir) and not os.path.isdir(workspace.data_dir):
         raise OmeError(f"{workspace.data_dir} is not a folder.")
     settings.load(workspace.data_dir)
@@ -59,6 +64,11 @@ def init(
             config_file.store(workspace.data_dir, f"hooks.providers.{name}.enabled", True)
         _ = Workspace(workspace.data_dir).settings  # recording the hosts has outdated the compiled settings
     warnings += [f"{found.message} {found.fix}" for found in host_checks.on_path(installation.program())]
+    warnings += [
+        f"The former hook read the library {folder}, and ours reads {workspace.data_dir}. "
+        f"To use the former, run `ome init --data-dir {shlex.quote(folder)}`."
+        for folder in displaced
+    ]
     hosts = [_described(name, plan) | {"nextStep": host_setup(name).NEXT_STEP} for name, plan in plans.items()]
     return report | {"hosts": hosts, "warnings": warnings}
 
@@ -95,6 +105,19 @@ def registration(name: str) -> Plan:
 
 def _launcher() -> Launcher:
     return Launcher(installation.program(), HOST_TIMEOUT_SECONDS)
+
+
+def _displaced_libraries(hosts: list[str], ours: str) -> list[str]:
+    """The other libraries that the hooks which ours replace have on their command lines."""
+    entries = [entry for name in hosts for entry in host_setup(name).entries(_launcher())]
+    named = {os.path.expanduser(os.path.expandvars(one)) for entry in entries for one in entry.displaced_libraries()}
+    return sorted({os.path.normpath(one) for one in named if os.path.realpath(one) != os.path.realpath(ours)})
+
+
+def _can_adopt(former: str, ours: str) -> bool:
+    """Ours must be the default one, which nobody chose, and hold no card or record."""
+    is_default = ours == locations.config_home() and not locations.named_by_environment()
+    return is_default and os.path.isabs(former) and os.path.isdir(former) and not any(Path(ours).rglob("*.md"))
 
 
 def _removal(name: str) -> Plan | None:

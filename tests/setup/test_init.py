@@ -8,7 +8,7 @@ import tomlkit
 import yaml
 
 from ome_hooks.setup import installation
-from tests.conftest import OME
+from tests.conftest import OME, Shelf
 
 EVENTS = ["UserPromptSubmit", "SessionStart", "Stop", "PostToolUse"]
 FORMER = "ome hook run --json --data-dir /home/dev/.oh-my-experience"
@@ -251,3 +251,30 @@ def test_an_upgrade_renews_our_files_and_spares_an_edited_one(ome, home, monkeyp
     assert "/bin/sh" in (home / ".hermes/plugins/ome/launcher.json").read_text()
     assert "stays, because it was edited" in ome.text("uninstall")
     assert skill.read_text() == "my own"
+
+
+@pytest.fixture
+def former_library(home, hooks_file):
+    """A library that only the command line of oh-my-experience's hook names."""
+    shelf = Shelf(home / "my lessons")
+    shelf.add("widgets", "blue widget")
+    hooks_file.write({"hooks": {"UserPromptSubmit": [group(f"ome hook run --json --data-dir '{shelf.root}'")]}})
+    return str(shelf.root)
+
+
+def test_the_library_of_a_replaced_hook_is_adopted(ome, provider, library, former_library):
+    assert ome("init", "--provider", provider, "--dry-run")["dataDir"] == former_library
+    assert not library.root.exists()
+    assert ome("init", "--provider", provider)["warnings"] == []
+    assert ome.recalled("blue widget") == ["widgets"]
+
+
+@pytest.mark.parametrize("obstacle", ["cards", "option", "variable"])
+def test_a_library_that_is_not_adopted_is_named(ome, provider, library, former_library, monkeypatch, obstacle):
+    if obstacle == "cards":
+        library.add("gadgets", "red gadget")
+    elif obstacle == "variable":
+        monkeypatch.setenv("OME_HOME", str(library.root))
+    done = ome("init", "--provider", provider, *(["--data-dir", library.root] if obstacle == "option" else []))
+    assert done["dataDir"] == str(library.root)
+    assert f"ome init --data-dir '{former_library}'" in done["warnings"][0]
