@@ -16,7 +16,7 @@ def stored(data_dir: str) -> dict[str, Any]:
     path = os.path.join(data_dir, CONFIG_FILE)
     required = {"version": VERSION, "dataDir": data_dir, "privacy": {}, "codex": {"sessionsDir": None}}
     config = required | {"createdAt": now(), "updatedAt": now()} | read_json_object(path)
-    if str(config["version"]) != str(VERSION):
+    if str(config["version"]) not in (str(VERSION), f"{VERSION}.0"):
         raise other_version(path, config["version"], VERSION)
     return config
 

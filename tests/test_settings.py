@@ -59,3 +59,9 @@ def test_the_library_is_found_by_flag_then_variable_then_pointer(ome, home, monk
     monkeypatch.setenv("OME_HOME", str(home / "variable"))
     assert ome("config", "get")["dataDir"] == str(home / "variable")
     assert ome("--data-dir", home / "flag", "config", "get")["dataDir"] == str(home / "flag")
+
+
+def test_version_one_may_be_written_with_a_decimal_point(ome, library):
+    library.root.mkdir()
+    (library.root / "config.json").write_text('{"version": 1.0, "retrieval": {"maxCards": 2}}')
+    assert ome("config", "get", "retrieval.maxCards")["value"] == 2

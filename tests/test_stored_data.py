@@ -136,7 +136,6 @@ def test_every_file_written_today_carries_a_version(home, library, ome, hook):
         assert db.execute("PRAGMA user_version").fetchone() == (1,)
 
 
-CAUSE_UNSAID = pytest.mark.xfail(strict=True, reason="Review says only that there is no such pending item.")
 REFUSALS = [
     ("config.json", "config set retrieval.maxCards 5"),
     ("config.json", "match refund"),
@@ -147,10 +146,11 @@ REFUSALS = [
     ("experiences/active/refunds.md", "experience archive refunds"),
     ("experiences/active/refunds.md", "review --kind enrichment --approve refunds"),
     (f"memories/active/{MEMORY}.md", f"memory edit {MEMORY} Other"),
+    (f"memories/active/{MEMORY}.md", f"memory show {MEMORY}"),
     (f"topics/active/{TOPIC}.md", f"topic archive {TOPIC}"),
     ("profiles/active/profile.md", "profile set Other"),
-    pytest.param("enrichments/refunds.json", "review --approve refunds", marks=CAUSE_UNSAID),
-    pytest.param(f"retrospectives/{RUN}/candidates.json", "review --approve flags", marks=CAUSE_UNSAID),
+    ("enrichments/refunds.json", "review --approve refunds"),
+    (f"retrospectives/{RUN}/candidates.json", "review --approve flags"),
     *[
         (f"retrospectives/{RUN}/{name}.json", f"reflect {command}")
         for name in ("input", "state", "candidates")
@@ -170,6 +170,7 @@ def test_a_newer_file_is_refused_with_the_cause_and_left_untouched(stored, ome, 
     status, out, err = ome.run(*command.split())
     assert (status, (stored / name).read_bytes()) == (1, newer)
     assert re.search("Upgrade ome|newer ome", out + err)
+    assert Path(name).name in out + err
 
 
 def test_a_newer_enrichment_is_named_and_outlives_a_review(stored, ome):
@@ -179,7 +180,6 @@ def test_a_newer_enrichment_is_named_and_outlives_a_review(stored, ome):
     assert enrichment.read_bytes() == newer
 
 
-@pytest.mark.xfail(strict=True, reason="Muted cards come back, and nothing says why.")
 def test_a_newer_cooling_table_is_reported(stored, ome):
     make_newer(stored / "usage/cooling.jsonl")
     assert "cooling.jsonl" in ome.run("doctor")[1]

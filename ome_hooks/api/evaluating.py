@@ -54,9 +54,7 @@ def evaluate(
             outcomes.append(Outcome(**dict(case), returned_cards=bench.shown(case, cwd, limit, threshold)))
             if progress:
                 progress(done, len(suite.cases))
-        indexes = [index for library in here.libraries if (index := here.index(library))]
-        known = {card["id"] for index in indexes for _, card in index.cards()}
-        notes = warnings(here, indexes)
+        known, notes = here.healed(lambda: _ids_and_warnings(here))
 
     never_shown = {card for outcome in outcomes if not outcome.cwd for card in outcome.missing}
     notes += [str(unknown("active card", card, known)) for card in sorted(never_shown - known)]
@@ -100,6 +98,11 @@ def compare(before_path: str, after_path: str) -> dict[str, Any]:
         "improvements": [case.row() | {"returnedBefore": was.returned_cards} for was, case in changed if case.passed],
         "notCompared": sorted((before.keys() | after.keys()).difference(shared)),
     }
+
+
+def _ids_and_warnings(workspace: Workspace) -> tuple[set[str], list[str]]:
+    indexes = [index for library in workspace.libraries if (index := workspace.index(library))]
+    return {card_id for index in indexes for card_id in index.ids()}, warnings(workspace, indexes)
 
 
 def _read_report(path: str) -> Report:

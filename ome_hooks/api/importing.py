@@ -11,10 +11,10 @@ from ome_hooks.curation import importers
 from ome_hooks.curation.deriving import card_fields
 from ome_hooks.curation.lint import advise
 from ome_hooks.curation.rule_files import RuleFile
-from ome_hooks.curation.secrets import redact, refuse_secrets
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card, SourceRef
 from ome_hooks.library.history import fingerprint
+from ome_hooks.library.secrets import redact, refuse_secrets
 from ome_hooks.project import Project, relative
 from ome_hooks.workspace import Workspace
 
@@ -31,7 +31,8 @@ def import_rules(
     dry_run: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
-    """Each rule gets an `outcome`: `added`, `known`, `updated`, `changed` (but not updated) or `skipped`.
+    """Each rule gets an `outcome`: `added`, `known`, `updated`, `changed` (but not updated), `skipped`, or
+    `repeated` (another file of this import has it too).
 
     A project's rules are scoped to it unless `everywhere`.
     """
@@ -76,6 +77,7 @@ class _Import:
         self.by_source: dict[str, dict[str, Any]] = {}
         self.by_content: dict[tuple[str, str | None, str | None], str] = {}
         self.ids: set[str] = set()
+        self.written: set[str] = set()
         for card in cards.list_cards(workspace, scope)["experiences"]:
             self._note(card)
 
@@ -113,6 +115,7 @@ class _Import:
         written = outcome in ("added", "updated")
         if written:
             self._note(card.dump())
+            self.written.add(card.id)
         return {
             "source": source,
             "outcome": outcome,
@@ -126,7 +129,7 @@ class _Import:
         scope = card.applicability
         for key in ((content, scope.project_key, scope.module_path), (content, None, None)):
             if key in self.by_content:
-                return "known", self.by_content[key]
+                return "repeated" if self.by_content[key] in self.written else "known", self.by_content[key]
         if earlier := self.by_source.get(source):
             if not _is_untouched_draft(Card.model_validate(earlier)):
                 return "changed", earlier["id"]

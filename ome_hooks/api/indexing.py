@@ -25,6 +25,10 @@ def set_semantic(workspace: Workspace, enabled: bool, progress: Callable[[int, i
 
 def build(workspace: Workspace, progress: Callable[[int, int], None] | None = None) -> dict[str, Any]:
     workspace.cache.progress = progress
+    return workspace.healed(lambda: _built(workspace))
+
+
+def _built(workspace: Workspace) -> dict[str, Any]:
     _ = workspace.settings, workspace.language
     opened = [index for library in workspace.libraries if (index := workspace.index(library))]
     records = [workspace.records(library, family) for library in workspace.libraries for family in RECORD_FOLDERS]

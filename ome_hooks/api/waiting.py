@@ -40,13 +40,18 @@ def list_pending(workspace: Workspace, scope: str | None = None, kind: str | Non
 def find(workspace: Workspace, names: list[str], scope: str | None = None, kind: str | None = None) -> list[Json]:
     """The items with these keys, or with these ids where an id names one item only."""
     known: dict[str, list[Json]] = {}
-    items = list_pending(workspace, scope, kind)["pending"] if names else []
+    if not names:
+        return []
+    listing = list_pending(workspace, scope, kind)
+    items = listing["pending"]
     for item in items:
         known.setdefault(item["id"], []).append(item)
         known[item["key"]] = [item]
     for name in names:
         if name not in known:
-            raise unknown("pending item", name, {item["id"] for item in items})
+            missing = unknown("pending item", name, {item["id"] for item in items})
+            unread = f" It may be in a file that cannot be read: {' '.join(listing['warnings'][:3])}"
+            raise OmeError(f"{missing}{unread}", missing.code) if listing["warnings"] else missing
         if len(known[name]) > 1:
             raise OmeError(f"Several items have that id. Name one: {', '.join(item['key'] for item in known[name])}")
     return list({known[name][0]["key"]: known[name][0] for name in names}.values())
@@ -54,7 +59,9 @@ def find(workspace: Workspace, names: list[str], scope: str | None = None, kind:
 
 def _items(workspace: Workspace, scope: str, kind: str, faults: list[str]) -> Iterator[Json]:
     if kind in RECORD_FOLDERS:
-        for record in records.list_records(workspace, kind, scope, "draft")["records"]:
+        listing = records.list_records(workspace, kind, scope, "draft")
+        faults += [warning for warning in listing["warnings"] if f"{RECORD_FOLDERS[kind]}/draft/" in warning]
+        for record in listing["records"]:
             yield _item(scope, kind, record["id"], record.get("title") or record.get("text") or record["id"], record)
         return
     for library in workspace.libraries_in(scope):

@@ -2,41 +2,54 @@
 
 import json
 import os
+import re
 import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from difflib import get_close_matches
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
+from ome_hooks import config_file, usage
 from ome_hooks.errors import OmeError
 from ome_hooks.index.cache import REBUILT
 from ome_hooks.index.reader import Index
 from ome_hooks.library.folders import STATUSES, Library, cards_folder, markdown_files
 from ome_hooks.registration import Finding
-from ome_hooks.usage import journal
+from ome_hooks.usage import cooling, journal
 from ome_hooks.workspace import Workspace
 
 _RECENT_SECONDS = 24 * 3600
+#: How much of a setting's name a key shares if it is a slip for it.
+_ALIKE = 0.75
 #: What systems and Git users leave in any folder.
 _LITTER = (".DS_Store", ".gitkeep", ".gitignore", "Thumbs.db", "desktop.ini")
 
 
 def check(workspace: Workspace, longest_deadline_ms: int) -> tuple[int, list[Finding]]:
     """The number of valid cards, and what is wrong."""
-    findings = [*_settings(workspace, longest_deadline_ms), *_cache(workspace)]
-    cards = 0
+    findings = [*_settings(workspace, longest_deadline_ms), *_cache(workspace), *_cooling(workspace.data_dir)]
+    cards, faults = workspace.healed(lambda: _libraries(workspace))
+    findings += faults
+    for _, message in dict.fromkeys(workspace.warnings):
+        findings.append(Finding("error", f"{message}.", "Mend that file or folder."))
+    try:
+        findings += _journal(workspace.data_dir)
+    except OSError as error:
+        findings.append(Finding("error", f"The journal cannot be read: {error}.", "Mend that file or folder."))
+    return cards, findings
+
+
+def _libraries(workspace: Workspace) -> tuple[int, list[Finding]]:
+    cards, findings = 0, list[Finding]()
     for library in workspace.libraries:
         indexes = [index for status in STATUSES if (index := workspace.index(library, cards_folder(status)))]
         cards += sum(index.count for index in indexes)
         findings += _cards(library, indexes)
         workspace.signals(library)
-    findings += [Finding("error", f"{message}.", "Mend that file or folder.") for _, message in workspace.warnings]
-    try:
-        findings += _journal(workspace.data_dir)
-    except OSError as error:
-        findings.append(Finding("error", f"The journal cannot be read: {error}.", "Mend that file or folder."))
     return cards, findings
 
 
@@ -58,6 +71,27 @@ def _settings(workspace: Workspace, longest_deadline_ms: int) -> Iterator[Findin
     if deadline > longest_deadline_ms:
         message = f"retrieval.hookTimeoutMs is {deadline}, too near or past the hosts' timeout, so it is cut short."
         yield Finding("warning", message, f"Run `ome config set retrieval.hookTimeoutMs {longest_deadline_ms}`.")
+    yield from _misspelt(config_file.stored(root), list(workspace.settings))
+
+
+def _misspelt(section: dict[str, Any], settings: list[str], prefix: str = "") -> Iterator[Finding]:
+    """Only a key that resembles one of ours: the same sections hold keys of oh-my-experience and of later versions."""
+    names = {key.removeprefix(prefix).partition(".")[0] for key in settings if key.startswith(prefix)}
+    folded = {name.lower(): name for name in names}
+    for key, value in section.items():
+        name = key if key in names else re.sub(r"_(\w)", lambda found: found[1].upper(), key)  # snake case is read too
+        if name in names:
+            if isinstance(value, dict):
+                yield from _misspelt(value, settings, f"{prefix}{name}.")
+        elif near := get_close_matches(key.lower(), folded, 1, _ALIKE):
+            yield Finding("warning", f"{prefix}{key} in config.json is ignored.", f"Rename it {folded[near[0]]}.")
+
+
+def _cooling(data_dir: str) -> Iterator[Finding]:
+    try:
+        cooling.refuse_newer(data_dir, usage.cooling_table(data_dir))
+    except OmeError as error:
+        yield Finding("error", str(error), "Until then, muted cards are shown.")
 
 
 def _cache(workspace: Workspace) -> Iterator[Finding]:

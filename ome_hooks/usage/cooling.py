@@ -77,11 +77,16 @@ class Table:
         return parsed[1] if parsed else {}
 
 
+def refuse_newer(data_dir: str, table: bytes) -> None:
+    if (version := table[:20].partition(b"}")[0].removeprefix(b'{"v":')).isdigit() and int(version) > VERSION:
+        path = usage.path(data_dir, usage.COOLING)
+        raise OmeError(f"{path} was written by a newer ome, so no card is muted or cooled. Upgrade ome.")
+
+
 def rewrite(data_dir: str, db: sqlite3.Connection, cards: Collection[str] | None) -> None:
     """Bring these cards' lines up to date, or those of all. The caller holds the rollup's write lock."""
     path, old = usage.path(data_dir, usage.COOLING), usage.cooling_table(data_dir)
-    if (version := old[:20].partition(b"}")[0].removeprefix(b'{"v":')).isdigit() and int(version) > VERSION:
-        raise OmeError(f"{path} was written by a newer ome. Upgrade ome.")
+    refuse_newer(data_dir, old)
     # An empty file says that no card is cooled. A missing or damaged one says nothing.
     intact = old.startswith(_HEADER) if old else os.path.exists(path)
     lines = {} if cards is None else Table(old).lines()

@@ -6,10 +6,12 @@ import shutil
 import signal
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from ome_hooks import cli
+from ome_hooks.index.cache import REBUILT
 from ome_hooks.library.cardfile import parse_card
 from ome_hooks.workspace import Workspace
 
@@ -106,6 +108,7 @@ def test_a_killed_writer_leaves_whole_cards_and_running_it_again_finishes(
             ome(*arguments)
         assert statuses() == {name: status for name, status in after.items() if status}, step
         assert "move" not in command or (shelf.root / "experiences/active/active.md").exists()
+        assert "move" not in command or not list(library.root.glob("history/global/experiences/active/*.md"))
     assert step > 1
 
 
@@ -116,3 +119,16 @@ def test_a_card_is_written_although_the_index_of_ids_is_damaged(ome, library):
     with closing(sqlite3.connect(index)) as db:
         db.execute("DROP TABLE files")
     assert ome("learn", "--title", "Gadgets", "--rule", "Paint them red.", "--triggers", "red gadget")["created"]
+
+
+@pytest.mark.parametrize("command", ["doctor", "index", "eval recall --suite suite.json --use-current-library"])
+@pytest.mark.parametrize("damage", ["DROP TABLE files", "UPDATE cards SET card = x'00'"])
+def test_a_command_heals_an_index_whose_damage_shows_late(ome, library, home, command, damage):
+    library.add("widgets", "blue widget")
+    (home / "suite.json").write_text('{"cases": [{"id": "one", "prompt": "hello", "expectedCards": []}]}')
+    ome("index")
+    index = Workspace().cache.path_for(str(library.root / "experiences" / "active"), ".db")
+    with closing(sqlite3.connect(index)) as db, db:
+        db.execute(damage)
+    assert ome(*command.split())["ok"]
+    Path(Workspace().cache.folder, REBUILT).unlink(missing_ok=True)  # other tests' doctors share this cache

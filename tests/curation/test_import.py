@@ -257,3 +257,11 @@ def test_a_wrong_path_stops_the_import_before_anything_is_written(ome, root):
     assert "holds none of" in ome.error("import", ".")
     assert "missing.mdc does not exist" in ome.error("import", write("AGENTS.md", GUIDE), "missing.mdc")
     assert drafts(ome) == []
+
+
+def test_a_link_to_a_file_of_the_same_import_was_not_imported_before(ome, repository):
+    root, _ = repository()
+    (root / "AGENTS.md").write_text("## Migrations\n\nBuild Postgres indexes concurrently.\n")
+    (root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert "Rules: 1 added, 1 repeated." in ome.text("import", root)
+    assert "Rules: 2 imported before." in ome.text("import", root)

@@ -156,3 +156,18 @@ def test_an_invalid_card_of_the_project_is_named(doctor, repository, monkeypatch
     monkeypatch.chdir(root)
 
     assert doctor()["errors"][0].startswith(f"{card} is skipped")
+
+
+def test_a_misspelt_setting_is_named_and_other_programs_keys_are_not(ome, library):
+    library.add("widgets", "blue widget")
+    config = {
+        "retrieval": {"minscore": 50, "max_cards": 2},
+        "recall": {"weights": {"w_exakt": 1, "w_lexical": 1}},
+        "privacy": {"debugRawPromptTtlHours": 24},
+        "hooks": {"providers": {"codex": {"enabled": False}}},
+    }
+    (library.root / "config.json").write_text(json.dumps(config))
+    assert [warning for warning in ome("doctor")["warnings"] if "config.json" in warning] == [
+        "retrieval.minscore in config.json is ignored. Rename it minScore.",
+        "recall.weights.w_exakt in config.json is ignored. Rename it w_exact.",
+    ]

@@ -33,7 +33,7 @@ def _page(report: dict[str, Any]) -> str:
             lines.append(f"skipped  {source}: {row['message']}")
         elif row["outcome"] == "changed":
             lines.append(f"changed  {row['id']} is kept as it is, though {source} now differs from it")
-        elif row["outcome"] != "known":
+        elif row["outcome"] not in ("known", "repeated"):
             lines.append(f"{row['outcome']:8} {row['id']}  from {source}")
             lines += [f"         {entry['message']}" for entry in row["advice"] if entry["code"] != "no-examples"]
     counts = ", ".join(f"{count} {outcome}" for outcome, count in report["counts"].items())
