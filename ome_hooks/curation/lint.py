@@ -82,7 +82,10 @@ def _on_terms(workspace: Workspace, card: Card) -> Iterator[Advice]:
                 message = f"{quoted(term)} is a sentence. Shorten it to what people type, or make it an example."
                 yield advice("long-term", field, message)
             elif is_generic(term, workspace.language):
-                message = f"{quoted(term)} is in too many prompts. Use a name, an error or a longer phrase."
+                message = (
+                    f"{quoted(term)} is in too many prompts, so it cannot recall the card alone. "
+                    "Add a name, an error or a longer phrase."
+                )
                 yield advice("generic-term", field, message)
             seen.setdefault(form, term)
 

@@ -134,3 +134,14 @@ def test_the_example_cards_are_written_as_lint_advises(ome, library):
     report = ome("lint")
     assert report["checked"] >= 12
     assert [entry for card in report["cards"] for entry in card["advice"] if entry["code"] not in SCORED] == []
+
+
+def test_an_everyday_term_is_said_not_to_recall_its_card_alone(ome, library):
+    library.add("slim-images", "docker")
+    assert "cannot recall the card alone" in ome.text("lint")
+    assert ome.recalled("restart docker on the build machine") == []
+
+
+def test_the_example_cards_get_no_advice(ome, library):
+    library.add_examples()
+    assert [line for line in ome.text("lint").splitlines() if line.startswith("  ")] == []
