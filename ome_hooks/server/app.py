@@ -1,8 +1,11 @@
 """The HTTP API: check the caller's rights, call one operation, reply."""
 
+import asyncio
 import os
-from collections.abc import Iterable
-from typing import Annotated, Literal
+from collections.abc import Awaitable, Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial, wraps
+from typing import Annotated, Literal, ParamSpec, TypeVar
 from uuid import uuid4
 
 from fastapi import Depends, FastAPI, Request
@@ -24,6 +27,12 @@ from ome_hooks.server.body_limit import BodyLimit
 from ome_hooks.server.guard import Guard, host_name, is_loopback
 from ome_hooks.server.headers import with_headers
 from ome_hooks.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+#: One can answer while the other compiles a library. More would only fight over the GIL.
+_WORKERS = 2
 
 
 class PrepareRequest(context.PrepareRequest):
@@ -73,6 +82,8 @@ def create_app(data_dir: str, host: str = "127.0.0.1", allowed_hosts: Iterable[s
 
 
 def _add_routes(app: FastAPI, data_dir: str) -> None:
+    readers, writer = ThreadPoolExecutor(_WORKERS), ThreadPoolExecutor(1)  # a rating may wait long for a lock
+
     def opened(request: Request, scope_id: str, with_references: bool = True) -> Workspace:
         """Rights come first, so that a token learns nothing of the scopes that are not its own."""
         check_reading(request.state.token, [scope_id])
@@ -82,21 +93,25 @@ def _add_routes(app: FastAPI, data_dir: str) -> None:
         return workspace
 
     @app.post("/v1/context/prepare")
+    @_on(readers)
     def prepare_context(request: Request, asked: PrepareRequest) -> context.PreparedContext:
         """Assemble the records and cards that fit a query, within a budget."""
         return context.prepare(opened(request, asked.scope_id), asked)
 
     @app.post("/v1/topic-memory/get")
+    @_on(readers)
     def get_topic_memory(request: Request, asked: context.TopicRequest) -> context.Topic:
         """Read exactly the revision of a topic that was cited."""
         return context.topic(opened(request, asked.scope_id, with_references=False), asked)
 
     @app.post("/v1/match")
+    @_on(readers)
     def match(request: Request, asked: context.ScopeMatchRequest) -> BudgetedContext:
         """The frame for a prompt, as a hook would inject it."""
         return context.match(opened(request, asked.scope_id), asked)
 
     @app.post("/v1/feedback")
+    @_on(writer)
     def give_feedback(request: Request, asked: FeedbackRequest) -> Rated:
         """Rate a card of the scope, or of one that it references. Needs a write token."""
         check_writing(request.state.token)
@@ -110,6 +125,19 @@ def _add_routes(app: FastAPI, data_dir: str) -> None:
     @app.get("/health/live", include_in_schema=False)
     async def health() -> Health:
         return Health(status="ok")
+
+
+def _on(threads: ThreadPoolExecutor) -> Callable[[Callable[P, T]], Callable[P, Awaitable[T]]]:
+    """FastAPI would run a plain handler on any of forty threads, and then validate its reply on another."""
+
+    def decorate(handler: Callable[P, T]) -> Callable[P, Awaitable[T]]:
+        @wraps(handler)
+        async def run(*arguments: P.args, **named: P.kwargs) -> T:
+            return await asyncio.get_running_loop().run_in_executor(threads, partial(handler, *arguments, **named))
+
+        return run
+
+    return decorate
 
 
 def _allowed_name(given: str) -> str:

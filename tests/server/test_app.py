@@ -1,6 +1,10 @@
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+
+from ome_hooks.api import context
 
 PREPARE, TOPIC, MATCH, FEEDBACK = "/v1/context/prepare", "/v1/topic-memory/get", "/v1/match", "/v1/feedback"
 ASKED = {"scope_id": "project:demo", "query": "OpenAPI 客户端契约不一致"}
@@ -217,3 +221,17 @@ def test_a_foreign_origin_or_host_is_refused(client, headers):
 @pytest.mark.parametrize("host", ["localhost", "LocalHost:9", "127.0.0.1:8000", "[::1]:8000"])
 def test_loopback_and_its_own_pages_are_answered(client, host):
     assert client.get("/health", headers={"Host": host, "Origin": f"http://{host}"}).status_code == 200
+
+
+@pytest.mark.filterwarnings("error::pydantic.warnings.UnsupportedFieldAttributeWarning")
+def test_requests_share_a_few_threads_and_pydantic_has_no_complaint(client, demo, monkeypatch):
+    threads, prepare = set(), context.prepare
+    monkeypatch.setattr(context, "prepare", lambda *given: threads.add(threading.get_ident()) or prepare(*given))
+    bodies = {
+        "/v1/context/prepare": {"scope_id": "global", "query": "refund webhook"},
+        "/v1/match": {"scope_id": "global", "prompt": "refund webhook"},
+        "/v1/topic-memory/get": {"scope_id": "project:demo", "artifact": demo},
+    }
+    with client, ThreadPoolExecutor(8) as callers:
+        statuses = set(callers.map(lambda path: client.post(path, json=bodies[path]).status_code, [*bodies] * 8))
+    assert (statuses, len(threads) <= 2) == ({200}, True)
