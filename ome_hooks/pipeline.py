@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 #: Of each library, only the cards that share most with the prompt are scored in full.
 SHORTLIST = 10
 #: A card that shares less than this is not among them: it could not come near any threshold.
-_LEAST_SHARED = 0.15 * 255
+_LEAST_SHARED = 0.08 * 255
 #: The floors of `governance` lie under this, so it need not be imported for the sake of a card that scores more.
 _CLEAR_OF_FLOORS = 30
 _TOO_WEAK = ("below-threshold", "below-floor", "weak-page")

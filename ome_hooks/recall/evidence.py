@@ -96,15 +96,17 @@ class Evidence:
         for field, entry, flat, words, mass in phrases:
             names_error = len(words) > 1 and flat in reading.error_names
             exact = names_error or (flat in reading.wording.flat and reading.wording.affirms(flat))
-            if exact and entry[0] == "." and entry in reading.wording.text:
-                mass = max(mass, SPECIFIC)  # `.env` is a file's name, though `env` is an everyday word
+            # `.env` and `too many requests` are names, though their words are everyday ones.
+            quotes = exact and len(reading.words) <= PASSAGE // 2 and _is_a_quotation(flat)
+            if quotes or (exact and entry[0] == "." and entry in reading.wording.text):
+                mass = max(mass, SPECIFIC)
             if exact or (words and all(map(hits.__contains__, words))):
                 fit = 1 if exact else min([hits[word][0] for word in words])
                 self.terms.append((mass * fit, field, entry, exact))
                 places.update([hits[word][1] for word in words if word in hits])
             if exact and mass >= SPECIFIC:
                 # A card's only term is all that its author asks of a prompt.
-                whole = names_error or len(phrases) == 1
+                whole = names_error or quotes or len(phrases) == 1
                 self.focus = max(self.focus, 1.0 if whole else self._focus_on(flat, len(words) > 1))
         self.terms.sort(reverse=True)
         return {"terms": log1p(len(places)), "card_terms": log1p(max(len(phrases), _FEWEST_TERMS)), "focus": self.focus}
@@ -162,3 +164,10 @@ class Evidence:
                 [fit * self._rarity[word] for word, (fit, _) in self.hits.items() if word in self._profile["topics"]]
             ),
         }
+
+
+def _is_a_quotation(flat: str) -> bool:
+    """Whether a term reads like a message: `too many requests`, `HTTP 429`. One with an article describes a task."""
+    units = flat.split()
+    has_code = len(units) == 2 and units[1].isdigit() and len(units[1]) > 2
+    return flat.isascii() and (has_code or len(units) > 2) and {"a", "an", "the"}.isdisjoint(units)

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
 #: Of a longer prompt, this many UTF-8 bytes are read from each end: the task stands before or after a paste.
 END_BYTES = 5000
+_CLAUSE_ENDS = (*text.BREAKS, "but", "just", "但", "而", "只")
 _NEARLY_ALL = 0.7
 _LONGEST_EXCLUSION = 14  # units
 _LONGEST_TAIL = 2  # "X is fine for now" rules X out; "X is fine until the table grows" is a symptom
@@ -60,8 +61,10 @@ class Wording:
         return found
 
     def _rest_of_clause(self, first: int, step: int) -> Iterator[int]:
+        # "don't touch A and B" rules out both; "fix A and leave B alone" only B.
+        ends = _CLAUSE_ENDS if step > 0 else (*_CLAUSE_ENDS, "and", "then", "并")
         for at in range(first, first + step * _LONGEST_EXCLUSION, step):
-            if not 0 <= at < len(self.units) or self.units[at] in (*text.BREAKS, "but", "just", "但", "而", "只"):
+            if not 0 <= at < len(self.units) or self.units[at] in ends:
                 return
             yield at
 
