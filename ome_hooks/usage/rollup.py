@@ -53,7 +53,7 @@ def connect(data_dir: str, wait: float) -> sqlite3.Connection:
     if not os.path.exists(path):
         make_untracked(os.path.dirname(path))
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
-    return prepared(sqlite3.connect(path, wait, isolation_level=None), path)
+    return prepared(sqlite3.connect(path, timeout=wait, isolation_level=None), path)
 
 
 def copy_in_memory(data_dir: str) -> sqlite3.Connection:

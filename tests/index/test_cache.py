@@ -12,7 +12,7 @@ import pytest
 from filelock import FileLock
 
 from ome_hooks import pipeline
-from ome_hooks.index import builder, compiling
+from ome_hooks.index import builder
 from ome_hooks.library import frontmatter
 from ome_hooks.workspace import Workspace
 
@@ -154,13 +154,16 @@ def test_hostile_cards_and_a_huge_prompt_fit_under_a_memory_cap(hook, library):
     assert "(keys)" in json.dumps(reply)
 
 
-def test_a_build_in_several_processes_gives_the_same_index(ome, library, monkeypatch):
+def test_a_build_in_several_processes_gives_the_same_index(ome, library):
     add_many(library, 30)
     library.write("broken.md", "no front matter")
     alone = ome("match", "widget7 calibration", "--explain")
     index_file(library).unlink()
-    monkeypatch.setattr(compiling, "_FILES_PER_PROCESS", 10)
-    monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    assert ome("index")["cards"] == 30
+    forking = (  # in a process of its own, since this one has threads
+        "import os, sys; from ome_hooks import cli; from ome_hooks.index import compiling\n"
+        "compiling._FILES_PER_PROCESS, os.cpu_count = 10, lambda: 2\n"
+        "cli.run(['index']); sys.exit('multiprocessing.pool' not in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", forking], check=True, capture_output=True)
     together = ome("match", "widget7 calibration", "--explain")
     assert (together["diagnostics"], together["warnings"]) == (alone["diagnostics"], alone["warnings"])
