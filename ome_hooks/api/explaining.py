@@ -16,9 +16,13 @@ MOST_CANDIDATES = 32
 
 
 def output(recall: Recall) -> dict[str, Any]:
+    return _output(recall, _understood(recall) if recall.selected else {})
+
+
+def _output(recall: Recall, understood: dict[str, Any]) -> dict[str, Any]:
     workspace = recall.workspace
     # oh-my-experience repeats these in each match, and programs read them there.
-    understood = _understood(recall) | {"durationMs": recall.milliseconds} if recall.selected else {}
+    repeated = understood | {"durationMs": recall.milliseconds}
     budget = workspace.settings["retrieval.additionalContextMaxChars"]
     return {
         "ok": True,
@@ -28,7 +32,7 @@ def output(recall: Recall) -> dict[str, Any]:
             library.describe() | {"warnings": warnings(workspace, recall.indexes, root=library.root)}
             for library in workspace.libraries
         ],
-        "matches": [_match(rank, candidate) | understood for rank, candidate in enumerate(recall.selected, 1)],
+        "matches": [_match(rank, candidate) | repeated for rank, candidate in enumerate(recall.selected, 1)],
         "additionalContext": frame(recall.selected, lambda text: len(text) <= budget)[0],
     }
 
@@ -36,20 +40,18 @@ def output(recall: Recall) -> dict[str, Any]:
 def explanation(recall: Recall) -> dict[str, Any]:
     workspace = recall.workspace
     filtered = [card for index, numbers in recall.out_of_scope for card in index.candidates(numbers[:MOST_CANDIDATES])]
-    return (
-        output(recall)
-        | _understood(recall)
-        | {
-            "threshold": recall.threshold,
-            "limit": recall.limit,
-            "diagnostics": _diagnostics(recall),
-            "projectContext": workspace.project.describe(),
-            "filteredByApplicability": [
-                _named(card) | {"libraryScope": card.library.scope, "applicability": card.card["applicability"]}
-                for card in filtered
-            ],
-        }
-    )
+    understood = _understood(recall)
+    explained = {
+        "threshold": recall.threshold,
+        "limit": recall.limit,
+        "diagnostics": _diagnostics(recall),
+        "projectContext": workspace.project.describe(),
+        "filteredByApplicability": [
+            _named(card) | {"libraryScope": card.library.scope, "applicability": card.card["applicability"]}
+            for card in filtered
+        ],
+    }
+    return _output(recall, understood) | understood | explained
 
 
 def _understood(recall: Recall) -> dict[str, Any]:
