@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ome_hooks.errors import OmeError
-from ome_hooks.index.cache import DAMAGE
-from ome_hooks.index.reader import Index
+from ome_hooks.index.cache import DAMAGE, pointer_file
+from ome_hooks.index.reader import Index, current_index
 from ome_hooks.library.folders import SEARCH_ORDER, Library, cards_folder
 from ome_hooks.workspace import Workspace
 
@@ -56,12 +56,10 @@ def compiled_card(workspace: Workspace, library: Library, card_id: str) -> tuple
     paths = (library.path(cards_folder(status), f"{card_id}.md") for status in SEARCH_ORDER)
     path = next(filter(os.path.lexists, paths), None)
     # Opening the cache of a library that never had one would leave its address there.
-    if not path or not os.path.exists(workspace.global_library.path("indexes", "cache-dir")):
+    if not path or not os.path.exists(pointer_file(workspace.data_dir)):
         return None
-    cache, folder = workspace.cache, os.path.dirname(path)
-    with suppress(OSError, *DAMAGE), closing(cache.connect(cache.path_for(folder, ".db"))) as db:
-        index = Index(library, folder, db)
-        if index.is_current():
+    with suppress(OSError, *DAMAGE):
+        if index := current_index(workspace.cache, library, os.path.dirname(path)):
             [found] = index.candidates([index.ids()[card_id]])
             return (path, found.card) if found.path == path else None
     return None

@@ -35,12 +35,12 @@ _COMPILERS = {
 
 
 class Cache:
-    def __init__(self, data_dir: str, deadline: float | None = None) -> None:
+    def __init__(self, data_dir: str) -> None:
         files = [f"{PACKAGE}/{folder}/{name}" for folder, names in _COMPILERS.items() for name in names.split()]
         recipe = (__version__, sys.version_info[:2], list(map(stamp, files)))
         self.folder = os.path.join(_home(data_dir), _short_name(repr(recipe)))
         #: The `time.monotonic()` at which building stops, saves its progress and answers from what it has.
-        self.deadline = deadline
+        self.deadline: float | None = None
         #: Called with the files done and the files to do.
         self.progress: Callable[[int, int], None] | None = None
         #: How many processes may compile a large folder. The hook and the servers start none.
@@ -132,9 +132,13 @@ def _short_name(source: str) -> str:
     return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
 
+def pointer_file(data_dir: str) -> str:
+    return os.path.join(data_dir, "indexes", "cache-dir")
+
+
 def _home(data_dir: str) -> str:
     """Follow the pointer that an earlier run left: importing platformdirs would cost as much as a whole recall."""
-    pointer = os.path.join(data_dir, "indexes", "cache-dir")
+    pointer = pointer_file(data_dir)
     try:
         with open(pointer, "rb") as file:
             home = os.fsdecode(file.read())

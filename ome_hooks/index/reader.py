@@ -96,19 +96,21 @@ class Index:
 def open_index(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard) -> Index:
     path = cache.path_for(folder, ".db")
 
-    def ready() -> Index | None:
-        try:
-            index = Index(library, folder, cache.connect(path))
-        except DAMAGE:
-            return None
-        return index if index.is_current() else None
-
     def build(locked: bool) -> Index:
         from ome_hooks.index.builder import Update, refresh
 
         return refresh(cache, path, locked, lambda db: Update(db, cache, language, library, folder, read).run())
 
-    return cache.once(path, ready, build)
+    return cache.once(path, lambda: current_index(cache, library, folder), build)
+
+
+def current_index(cache: Cache, library: Library, folder: str) -> Index | None:
+    """The folder's index if it is built and up to date. Nothing is written."""
+    try:
+        index = Index(library, folder, cache.connect(cache.path_for(folder, ".db")))
+    except DAMAGE:
+        return None
+    return index if index.is_current() else None
 
 
 def file_stamps(folder: str, names: list[bytes]) -> list[tuple[int, int, int]]:
