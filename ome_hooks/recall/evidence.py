@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from ome_hooks.recall.reading import Reading
 
 TERM_FIELDS = ("triggers", "aliases")
+#: What makes a name of a word, as in `.env`, `#build`, `@Value`, `$HOME` and `--force`.
+NAME_MARKS = (".", "#", "@", "$", "--")
 # The suites have no smaller cards, so the weights say nothing of them.
 _FEWEST_WORDS, _FEWEST_TERMS = 15, 2
 _TERSE = 5  # words
@@ -97,8 +99,10 @@ class Evidence:
             names_error = len(words) > 1 and flat in reading.error_names
             exact = names_error or (flat in reading.wording.flat and reading.wording.affirms(flat))
             # `.env` and `too many requests` are names, though their words are everyday ones.
+            if marked := mass < SPECIFIC and entry.startswith(NAME_MARKS):
+                exact = exact and entry in reading.wording.text
             quotes = exact and len(reading.words) <= PASSAGE // 2 and _is_a_quotation(flat)
-            if quotes or (exact and entry[0] == "." and entry in reading.wording.text):
+            if quotes or (exact and marked):
                 mass = max(mass, SPECIFIC)
             if exact or (words and all(map(hits.__contains__, words))):
                 fit = 1 if exact else min([hits[word][0] for word in words])

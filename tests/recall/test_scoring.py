@@ -120,6 +120,8 @@ def test_adding_cards_never_changes_a_score(ome, library, case, others):
         (["refund webhook"], "fix the docs and leave the refund webhook alone", False),
         ([".env"], "where is .env", True),
         ([".env"], "which env is this", False),
+        (["#build"], "cannot resolve #build", True),
+        (["#build"], "speed up the build", False),
     ],
 )
 def test_a_card_of_few_words_follows_its_terms(ome, library, terms, prompt, recalled):
