@@ -125,7 +125,7 @@ class Recall:
         if self.workspace.settings["recall.governance"] == "off":
             return False
         governance.govern(
-            contenders, self.threshold, self.is_foreign, lambda one: cooling.points(one.key, one.digest, project)
+            contenders, self.threshold, self.is_foreign, lambda one: cooling.of(one.key, one.digest, project)
         )
         return True
 

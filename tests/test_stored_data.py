@@ -12,7 +12,7 @@ import pytest
 STORED = Path(__file__).with_name("fixtures") / "stored-v1" / "home"
 RUN = "2027-01-02T16-48-08-332Z-manual"
 MEMORY, TOPIC = "the-staging-database-listens-b1322923", "release-train-eb6f2e81"
-VERSION_MARK = re.compile(rb'^schema: ome-card$|^version: 1$|"version": 1\b|"v":1\b', re.MULTILINE)
+VERSION_MARK = re.compile(rb'^schema: ome-card$|^version: 1$|"version": 1\b|"v":[12]\b', re.MULTILINE)
 #: The first goes by the version of its run's other files, and the second is never read back.
 UNVERSIONED = {"decisions.jsonl", "experience-review.md"}
 

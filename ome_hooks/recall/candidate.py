@@ -38,6 +38,8 @@ class Candidate:
         self.reasons: list[Reason] = []
         #: What each place in the prompt contributed, to tell whether two cards answer the same words.
         self.places: dict[int, float] = {}
+        #: The card's words that were found: how well, and at which of those places.
+        self.hits: dict[str, tuple[float, int]] = {}
         self.eligible = False
         self.rejection: str | None = None
         #: The near-duplicates that this card stands in for.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ome_hooks.recall.evidence import TERM_FIELDS
+from ome_hooks.recall.evidence import NAME_MARKS, TERM_FIELDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +15,12 @@ FLOOR, PAGE_FLOOR = 15, 25
 #: What an experience from another repository loses, and what it loses again for each such card that is ahead of it.
 OTHER_REPOSITORY, SOFT_CAP = 20, 15
 #: All of this and cooling together take no more, so a prompt that leaves no doubt always gets its card.
-MOST_LOST = 40
+MOST_LOST = 50
 
 #: The rarity of `force push`. Two everyday words, such as `dev server`, have less.
-_TELLING_PHRASE = 0.75
+_TELLING = 0.75
+#: What one uncommon word of the card's, or a few everyday ones, give. `tests/usage/test_replay.py` shows its effect.
+_FRESH = 0.6
 
 
 def reject_muted(contenders: list[Candidate], is_muted: Callable[[Candidate], bool]) -> None:
@@ -30,9 +32,9 @@ def govern(
     contenders: list[Candidate],
     threshold: float,
     is_foreign: Callable[[Candidate], bool],
-    cooling: Callable[[Candidate], float],
+    cooling: Callable[[Candidate], tuple[float, list[str]]],
 ) -> None:
-    """Lower or reject cards that reach the threshold."""
+    """Lower or reject cards that reach the threshold. `cooling` gives a card's points and its worn terms."""
     foreign_ahead = 0
     for candidate in sorted(contenders, key=lambda one: (-one.score, one.id)):
         if candidate.rejection:
@@ -41,7 +43,9 @@ def govern(
             _reject(candidate, f"under {FLOOR}", "below-floor")
         else:
             least = max(candidate.score - MOST_LOST, threshold if has_exact_anchor(candidate) else 0)
-            _lower(candidate, cooling(candidate), least, "often shown here and hardly used", "cooled")
+            points, worn = cooling(candidate)
+            if points and not _goes_beyond(candidate, worn):
+                _lower(candidate, points, least, "often shown here and hardly used", "cooled")
             if candidate.profile["kind"] == "experience" and is_foreign(candidate):
                 origin = candidate.profile["origin"]
                 _lower(candidate, OTHER_REPOSITORY, least, origin, "other-repository")
@@ -75,15 +79,23 @@ def has_exact_anchor(candidate: Candidate) -> bool:
     rarest = max([mass for _, mass in terms.values()], default=0)
     found = exact_terms(candidate)
     return any(
-        mass == rarest or (words > 1 and mass >= _TELLING_PHRASE) or _names_an_error(term)
+        mass == rarest or (words > 1 and mass >= _TELLING) or _is_a_name(term)
         for term, (words, mass) in terms.items()
         if term in found
     )
 
 
-def _names_an_error(term: str) -> bool:
-    """As `ECONNRESET`, `TS2307` and `DuplicateKeyException` do."""
-    return term.isascii() and ((term.isupper() and len(term) > 5) or term.endswith(("Error", "Exception")))
+def _goes_beyond(candidate: Candidate, worn: list[str]) -> bool:
+    """Whether the prompt has much in common with the card apart from the terms that its noise comes from."""
+    stale = {word for _, entry, _, words, _ in candidate.profile["phrases"] if entry in worn for word in words}
+    explained = {at for word, (_, at) in candidate.hits.items() if word in stale}
+    return bool(stale) and sum([gain for at, gain in candidate.places.items() if at not in explained]) >= _FRESH
+
+
+def _is_a_name(term: str) -> bool:
+    """As `ECONNRESET`, `TS2307`, `DuplicateKeyException` and `#build` are."""
+    is_code = term.isupper() and len(term) > 5
+    return term.isascii() and (is_code or term.endswith(("Error", "Exception")) or term.startswith(NAME_MARKS))
 
 
 def _lower(candidate: Candidate, points: float, least: float, term: str, kind: str) -> None:

@@ -68,7 +68,7 @@ def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dic
         odds = max(odds, log(_PROMISED_SCORE / (100 - _PROMISED_SCORE)))
 
     candidate.score = candidate.post_selection_score = round(100 / (1 + exp(-max(odds, -30))), 2)
-    candidate.places = evidence.places
+    candidate.places, candidate.hits = evidence.places, evidence.hits
     candidate.promised = narrow or taught
     candidate.in_long_prompt = len(reading.words) > 2 * PASSAGE
     candidate.strong_anchor = candidate.promised or any(

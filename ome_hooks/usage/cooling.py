@@ -22,18 +22,19 @@ if TYPE_CHECKING:
 
     Json = dict[str, Any]
 
-VERSION = 1
+#: Version 1 lacks `worn`.
+VERSION = 2
 #: The speaker of explicit ratings, which always count.
 PERSON = "person"
 #: Evidence is counted in conversations that ignored the card. A bad rating, and a use, are each worth several.
 BAD_RATING, USE = 3, 5
 #: So many are forgiven in one project; each further one costs `STEP` points there, up to `MOST_POINTS`.
-FORGIVEN, STEP, MOST_POINTS = 3, 10, 40
+FORGIVEN, STEP, MOST_POINTS = 3, 15, 50
 HALF_LIFE = 30 * usage.DAY
 #: Stands for every project in which the card has not proved useful.
 ELSEWHERE = "*"
 
-_HEADER = b'{"v":%d}' % VERSION
+_HEADERS = tuple(b'{"v":%d}' % version for version in range(1, VERSION + 1))
 _EPOCH = 1_800_000_000
 
 
@@ -44,16 +45,16 @@ def weight(at: float) -> float:
 
 class Table:
     def __init__(self, content: bytes) -> None:
-        self._content = content if content.startswith(_HEADER) else b""
+        self._content = content if content.startswith(_HEADERS) else b""
 
     def is_muted(self, key: str) -> bool:
         return bool(self._state(key).get("muted"))
 
-    def points(self, key: str, digest: int, project: str | None) -> float:
-        """What this version of the card loses in the project."""
+    def of(self, key: str, digest: int, project: str | None) -> tuple[float, list[str]]:
+        """What this version of the card loses in the project, and the terms that have recalled it in vain."""
         state = self._state(key)
         points = state.get("points", {}).get(str(digest), {})
-        return _faded(points.get(project or "", points.get(ELSEWHERE, 0)), state)
+        return _faded(points.get(project or "", points.get(ELSEWHERE, 0)), state), state.get("worn", [])
 
     def cooled_in(self, key: str, digest: int | None) -> dict[str, float]:
         """The points that the card loses in each project. Without a digest, any version of it counts."""
@@ -88,7 +89,7 @@ def rewrite(data_dir: str, db: sqlite3.Connection, cards: Collection[str] | None
     path, old = usage.path(data_dir, usage.COOLING), usage.cooling_table(data_dir)
     refuse_newer(data_dir, old)
     # An empty file says that no card is cooled. A missing or damaged one says nothing.
-    intact = old.startswith(_HEADER) if old else os.path.exists(path)
+    intact = old.startswith(_HEADERS) if old else os.path.exists(path)
     lines = {} if cards is None else Table(old).lines()
     if cards is None or not intact:
         cards = [card for (card,) in db.execute("SELECT card FROM heat UNION SELECT card FROM muted")]
@@ -97,8 +98,9 @@ def rewrite(data_dir: str, db: sqlite3.Connection, cards: Collection[str] | None
         muted = db.execute("SELECT 1 FROM muted WHERE card = ?", [card]).fetchone() is not None
         lines.pop(_opening(card), None)
         if (points := _points(db, card, now)) or muted:
-            lines[_opening(card)] = json.dumps([card, {"at": int(now), "muted": muted, "points": points}]).encode()
-    new = b"\n".join([_HEADER, *lines.values(), b""]) if lines else b""
+            state = {"at": int(now), "muted": muted, "points": points, "worn": _worn(db, card)}
+            lines[_opening(card)] = json.dumps([card, state]).encode()
+    new = b"\n".join([_HEADERS[-1], *lines.values(), b""]) if lines else b""
     if new != old or not intact:
         write_atomic(path, new, 0o600)
 
@@ -113,11 +115,18 @@ def _points(db: sqlite3.Connection, card: str, now: float) -> dict[int, dict[str
     return {digest: points for digest, balance in balances.items() if any((points := _spread(balance)).values())}
 
 
+def _worn(db: sqlite3.Connection, card: str) -> list[str]:
+    """The terms that recall the card in vain. None, if they do not account for most of its noise."""
+    query = "SELECT name, ignored FROM sources WHERE card = ? AND facet = ? AND ignored > ? * used"
+    terms, versions = (dict(db.execute(query, [card, facet, USE])) for facet in ("term", "version"))
+    return list(terms) if 2 * sum(terms.values()) > sum(versions.values()) else []
+
+
 def _spread(balances: dict[str, float]) -> dict[str, float]:
-    """Noise in one project cools the card there alone. Noise in several cools it wherever it is not of use."""
-    beyond_the_noisiest = sum(sorted(balance for balance in balances.values() if balance > 0)[:-1])
-    elsewhere = _cost(beyond_the_noisiest - FORGIVEN)
-    points = {project: max(_cost(balance), elsewhere) if balance > 0 else 0 for project, balance in balances.items()}
+    """All the noise counts wherever the card is noise. That of a single project cools it nowhere else."""
+    noise = sorted(balance for balance in balances.values() if balance > 0)
+    elsewhere = _cost(sum(noise[:-1]))
+    points = {project: _cost(sum(noise)) if balance > 0 else 0 for project, balance in balances.items()}
     return {project: own for project, own in points.items() if own != elsewhere} | {ELSEWHERE: elsewhere}
 
 
@@ -139,4 +148,4 @@ def _parsed(line: bytes) -> tuple[str, Json] | None:
         key, state = json.loads(line)
     except (ValueError, TypeError):
         return None
-    return (key, state) if isinstance(state, dict) and state.keys() == {"at", "muted", "points"} else None
+    return (key, state) if isinstance(state, dict) and state.keys() >= {"at", "muted", "points"} else None

@@ -5,7 +5,7 @@ from ome_hooks.recall import governance
 from ome_hooks.recall.candidate import Candidate
 
 PROMPT = "fix the stripe refund webhook"
-TERMS = {"Vite": 1, "dev server": 0.6, "virtual module": 0.9, "ECONNRESET": 1, "pin vite 5": 1.8}
+TERMS = {"Vite": 1, "dev server": 0.6, "virtual module": 0.9, "ECONNRESET": 1, "pin vite 5": 1.8, "#build": 0.7}
 
 
 def scored(score, origin=None, kind="experience", term=None):
@@ -19,7 +19,7 @@ def scored(score, origin=None, kind="experience", term=None):
 
 
 def governed(*cards, threshold=40, cooled=0):
-    governance.govern(list(cards), threshold, lambda card: bool(card.profile["origin"]), lambda card: cooled)
+    governance.govern(list(cards), threshold, lambda card: bool(card.profile["origin"]), lambda card: (cooled, []))
     return [card.post_selection_score for card in cards]
 
 
@@ -40,10 +40,10 @@ def test_only_an_experience_pays_for_coming_from_another_repository():
 
 
 def test_each_further_foreign_experience_needs_more():
-    assert governed(scored(90, "other"), scored(80, "other"), scored(79, "other"), scored(50)) == [70, 45, 39, 50]
+    assert governed(scored(90, "other"), scored(80, "other"), scored(79, "other"), scored(50)) == [70, 45, 29, 50]
 
 
-@pytest.mark.parametrize("term", ["virtual module", "ECONNRESET", "pin vite 5"])
+@pytest.mark.parametrize("term", ["virtual module", "ECONNRESET", "pin vite 5", "#build"])
 def test_an_exact_anchor_keeps_a_card_at_the_threshold(term):
     assert governed(scored(60, "other", term=term), scored(60), cooled=40) == [40, 20]
 
@@ -54,7 +54,7 @@ def test_a_term_that_only_names_the_topic_is_no_such_anchor(term):
 
 
 def test_what_a_card_can_lose_is_bounded():
-    assert governed(scored(90, "other"), scored(85, "other"), cooled=40) == [50, 45]
+    assert governed(scored(99, "other"), scored(95, "other"), cooled=40) == [49, 45]
 
 
 @pytest.mark.parametrize(

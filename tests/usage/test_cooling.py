@@ -71,6 +71,33 @@ def test_cooling_leaves_the_score_and_the_file_alone_and_an_exact_anchor_still_s
     assert card.read_text() == text
 
 
+@pytest.fixture
+def vite(ome, talk, converse, library, places):
+    """Has the card ignored on one prompt, and then says whether another still gets it."""
+    summary = "A pinned Vite in devDependencies breaks the virtual modules that Nuxt generates."
+    library.add("vite", "Vite", "Nuxt", "pin Vite beside Nuxt", summary=summary)
+    converse(SHOP, cite=True)
+
+    def after(noise, prompt):
+        assert ome.recalled(noise) == ome.recalled(prompt) == ["vite"]
+        for _ in range(8):
+            chat = talk(places[BLOG])
+            chat.ask(noise)
+            chat.answer()
+        return bool(talk(places[BLOG]).ask(prompt))
+
+    return after
+
+
+@pytest.mark.parametrize(("where", "shown"), [("the handbook", False), ("the devDependencies of both modules", True)])
+def test_cooling_spares_a_prompt_that_shares_more_than_the_terms_behind_the_noise(vite, where, shown):
+    assert vite("compare Vite and Nuxt for the newsletter", f"mention Vite in {where}") == shown
+
+
+def test_noise_that_comes_from_no_term_is_cooled_too(vite):
+    assert not vite("list the pinned modules in devDependencies", "sort the pinned modules in devDependencies")
+
+
 def test_the_silence_of_a_model_that_never_cites_cools_nothing(converse, lost):
     converse(SHOP, cite=True)
     converse(BLOG, 12, host="claude")

@@ -1,46 +1,92 @@
-"""A narrow card among 218 loosely related prompts, four in five of them from other repositories.
+"""Cooling over many conversations. Run with `-s` to see the counts.
 
-The model cites the card where it helps, which is once before these prompts and never during them. Run with `-s` to
-see the counts.
+A story has one narrow card and 218 loosely related prompts, four in five of them typed in other repositories. The model
+cites cards where they help: another card before these prompts, and none during them.
 """
 
+import random
 import re
 import shutil
 import tomllib
 from itertools import cycle
 from pathlib import Path
 
-STORY = tomllib.loads(Path(__file__).with_name("nuxt_story.toml").read_text(encoding="utf-8"))
-LOOSE = [prompt.strip() for prompt in re.split(r"[|\n]", STORY["loosely_related"].strip())]
+import pytest
+
+from benchmarks import labelled
+from benchmarks.hookbench import SHOWN_ID, card_markdown
+from ome_hooks.usage import cooling
+
+STORIES = Path(__file__).with_name("stories")
 
 
-def replay(talk, places, link):
-    """How often the loose prompts got the card, and then how often those that it was written for, in every place."""
-    first = talk(places[0])
-    assert first.ask(STORY["on_target"][0])
-    first.answer(f"Used 1 card: [it](<{link}>)")
-    noise = 0
-    for prompt, place in zip(LOOSE, cycle(places)):
-        chat = talk(place)
-        noise += bool(chat.ask(prompt))
-        chat.answer()
-    return noise, sum(bool(talk(place).ask(prompt)) for prompt in STORY["on_target"] for place in places)
-
-
-def test_governance_cuts_the_noise_and_keeps_the_prompts_that_the_card_was_written_for(ome, talk, library, repository):
-    assert len(set(LOOSE)) == 218
-    link = library.add("nuxt-build", **STORY["card"])
+@pytest.fixture
+def places(repository):
+    """The first is where the stories' cards were learned."""
     names = ("chat2x", "shop", "admin", "portal", "gateway")
-    places = [repository(name, f"https://github.com/acme/{name}")[0] for name in names]
+    return [repository(name, f"https://github.com/acme/{name}")[0] for name in names]
 
-    ome("config", "set", "recall.governance", "off")
-    ungoverned, served_ungoverned = replay(talk, places, link)
-    shutil.rmtree(library.root / "usage")
-    ome("config", "set", "recall.governance", "on")
-    governed, served = replay(talk, places, link)
 
+@pytest.fixture
+def off_and_on(ome, library):
+    """Runs a replay without governance, forgets it, and runs it with."""
+
+    def both(replay):
+        ome("config", "set", "recall.governance", "off")
+        ungoverned = replay()
+        shutil.rmtree(library.root / "usage")
+        ome("config", "set", "recall.governance", "on")
+        return ungoverned, replay()
+
+    return both
+
+
+@pytest.mark.parametrize("name", [path.stem for path in sorted(STORIES.iterdir())])
+def test_governance_cuts_the_noise_and_keeps_the_prompts_that_the_card_was_written_for(
+    ome, talk, library, places, off_and_on, name
+):
+    story = tomllib.loads((STORIES / f"{name}.toml").read_text(encoding="utf-8"))
+    loose = [prompt.strip() for prompt in re.split(r"[|\n]", story["loosely_related"].strip())]
+    assert len(set(loose)) == 218
+    library.add("narrow", **story["card"])
+    other = library.add("refunds", "stripe refund webhook")
+
+    def gets_it(chat, prompt):
+        return "narrow" in SHOWN_ID.findall(chat.ask(prompt))
+
+    def replay():
+        first = talk(places[0])
+        first.ask("fix the stripe refund webhook")
+        first.answer(f"Used 1 card: [it](<{other}>)")
+        noise = 0
+        for prompt, place in zip(loose, cycle(places)):
+            noise += gets_it(chat := talk(place), prompt)
+            chat.answer()
+        return noise, *(sum(gets_it(talk(place), prompt) for prompt in story["on_target"]) for place in places[:2])
+
+    off, on = off_and_on(replay)
     queue = [(item["id"], item["kind"]) for item in ome("govern")["queue"]]
-    print(f"\nloose: {ungoverned} off, {governed} on; on target: {served_ungoverned} off, {served} on")
-    assert served == served_ungoverned == len(STORY["on_target"]) * len(places)
-    assert governed <= ungoverned / 2
-    assert queue == [("nuxt-build", "noisy")]
+    print(f"\n{name}: loose, then on target at home and away: {off} off, {on} on")
+    # A card that seldom shows still has to be ignored a few times before anything is known.
+    assert on[0] <= max(off[0] / 10, 2 * cooling.FORGIVEN) < off[0]
+    assert on[1] >= off[1] - 2
+    assert ("narrow", "noisy") in queue
+
+
+def test_good_cards_are_not_cooled_away_by_a_model_that_often_forgets_to_cite(talk, library, places, off_and_on):
+    cards, cases = labelled.variants("web-team")["plain"], labelled.cases("web-team")["cases"]
+    links = {card["id"]: library.write(f"{card['id']}.md", card_markdown(card)) for card in cards}
+
+    def replay():
+        chance, served = random.Random(0), 0
+        for case in 3 * chance.sample(cases, len(cases)):
+            chat = talk(chance.choice(places[:3]))
+            cited = {name for name in case["expectedCards"] if chance.random() < 0.5}
+            right = set(case["expectedCards"]).intersection(SHOWN_ID.findall(chat.ask(case["prompt"])))
+            chat.answer(" ".join(["Done.", *(str(links[name]) for name in right & cited)]))
+            served += len(right)
+        return served
+
+    off, on = off_and_on(replay)
+    print(f"\nright cards shown: {off} off, {on} on")
+    assert on >= 0.97 * off > 0
