@@ -9,12 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from ome_hooks.usage import cooling
+
 STORED = Path(__file__).with_name("fixtures") / "stored-v1" / "home"
 RUN = "2027-01-02T16-48-08-332Z-manual"
 MEMORY, TOPIC = "the-staging-database-listens-b1322923", "release-train-eb6f2e81"
 VERSION_MARK = re.compile(rb'^schema: ome-card$|^version: 1$|"version": 1\b|"v":[12]\b', re.MULTILINE)
-#: The first goes by the version of its run's other files, and the second is never read back.
-UNVERSIONED = {"decisions.jsonl", "experience-review.md"}
+NEVER_READ_BACK = "experience-review.md"
 
 
 @pytest.fixture
@@ -96,6 +97,12 @@ def test_a_mute_holds_and_an_open_conversation_goes_on(stored, ome, hook):
     assert ome.recalled("snapshot update") == ["snapshots"]
 
 
+def test_a_cooling_table_of_version_2_opens(stored):
+    table = cooling.Table((STORED.parents[1] / "stored-v2" / "cooling.jsonl").read_bytes())
+    assert table.muted() == ["global/snapshots"]
+    assert table.of("global/refunds", 0, None)[1] == ["refund webhook"]
+
+
 def test_an_old_receipt_still_undoes_the_registration(stored, home, ome):
     ome("init", "--provider", "claude", "--yes")
     assert (home / ".claude" / "settings.json").exists()
@@ -121,14 +128,15 @@ def test_every_file_written_today_carries_a_version(home, library, ome, hook):
     card_id = ome("learn", *card, "--activate")["id"]
     hook.context("refund webhook")
     ome("govern", "mute", card_id)
-    ome("reflect", "add", ome("reflect", "start")["runId"], *card)
+    run = ome("reflect", "start")["runId"]
+    ome("reflect", "decide", run, ome("reflect", "add", run, *card)["candidate"]["id"], "--action", "reject")
     ome("memory", "add", "The staging database listens on port 5433.")
     ome("scope", "create", "team")
     ome("token", "create", "--scope", "team")
     written = [
         path
         for path in [*library.root.rglob("*"), home / ".claude/ome-hooks/receipt.json"]
-        if path.suffix in (".md", ".json", ".jsonl") and path.name not in UNVERSIONED
+        if path.suffix in (".md", ".json", ".jsonl") and path.name != NEVER_READ_BACK
     ]
     assert {"usage", "history", "retrospectives", "tokens"} <= {part for path in written for part in path.parts}
     assert [path for path in written if not VERSION_MARK.search(path.read_bytes())] == []
@@ -178,6 +186,14 @@ def test_a_newer_enrichment_is_named_and_outlives_a_review(stored, ome):
     assert "refunds.json has version" in ome.text("review", "--list")
     ome.run("review", "--kind", "enrichment", "--approve-all")
     assert enrichment.read_bytes() == newer
+
+
+def test_a_newer_decision_is_refused_and_left_untouched(stored, ome):
+    ome("reflect", "decide", RUN, "flags", "--action", "reject")
+    assert "version" not in ome("reflect", "show", RUN)["decisions"][0]
+    newer = make_newer(decisions := stored / "retrospectives" / RUN / "decisions.jsonl")
+    assert "decisions.jsonl has version 10" in ome.run("reflect", "apply", RUN)[2]
+    assert decisions.read_bytes() == newer
 
 
 def test_a_newer_cooling_table_is_reported(stored, ome):

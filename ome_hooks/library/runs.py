@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from ome_hooks.errors import OmeError, unknown
-from ome_hooks.files import make_untracked, parse_json, write_atomic, write_json
+from ome_hooks.files import make_untracked, write_atomic, write_json
 from ome_hooks.library.folders import Library
-from ome_hooks.library.sidefiles import VERSION, inside, read_bytes, read_versioned
+from ome_hooks.library.sidefiles import VERSION, inside, read_versioned, read_versioned_lines
 
 Json = dict[str, Any]
 FOLDER = "retrospectives"
@@ -39,8 +39,7 @@ class Run:
 
     @cached_property
     def decisions(self) -> list[Json]:
-        path = self._path("decisions.jsonl")
-        lines = [parse_json(line, path) for line in read_bytes(self.library, path).splitlines() if line.strip()]
+        lines = read_versioned_lines(self.library, self._path("decisions.jsonl"))
         return self._objects("decisions.jsonl", lines, "candidateId", "action")
 
     @cached_property
@@ -94,7 +93,7 @@ class Run:
 
     def save(self, at: str) -> None:
         """Decisions go first, so that none is ever left standing for a candidate that has been replaced."""
-        lines = "".join(json.dumps(decision, ensure_ascii=False) + "\n" for decision in self.decisions)
+        lines = "".join(json.dumps({"version": VERSION} | one, ensure_ascii=False) + "\n" for one in self.decisions)
         drafts = [item.get("cardId") for item in self.applied if item["action"] == "draft"]
         merges = [item for item in self.applied if item["action"] == "merge"]
         state = {"state": self.state, "updatedAt": at, "drafts": drafts, "merges": merges, "applied": self.applied}

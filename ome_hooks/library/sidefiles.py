@@ -35,7 +35,20 @@ def read_bytes(library: Library, path: str) -> bytes:
 def read_versioned(library: Library, path: str, bare_list: str = "items") -> dict[str, Any]:
     """A JSON object. A file that holds only a list gives it under the key `bare_list`."""
     found = parse_json(read_bytes(library, path) or b"{}", path)
-    content = found if isinstance(found, dict) else {bare_list: found}
+    return _of_our_version(found if isinstance(found, dict) else {bare_list: found}, path)
+
+
+def read_versioned_lines(library: Library, path: str) -> list[Any]:
+    """The JSON value on each line. An object comes without its version."""
+    values = [parse_json(line, path) for line in read_bytes(library, path).splitlines() if line.strip()]
+    for value in values:
+        if isinstance(value, dict):
+            _of_our_version(value, path).pop("version", None)
+    return values
+
+
+def _of_our_version(content: dict[str, Any], path: str) -> dict[str, Any]:
+    """oh-my-experience writes no version."""
     if content.get("version", VERSION) != VERSION:
         raise other_version(path, content["version"], VERSION)
     return content

@@ -6,8 +6,10 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, ConfigDict, Field
 
 from ome_hooks import text
-from ome_hooks.errors import OmeError
+from ome_hooks.errors import OmeError, other_version
 from ome_hooks.model import Model
+
+VERSION = 1
 
 
 def flat_phrases(alternatives: str) -> str:
@@ -37,4 +39,7 @@ def parse_signals(source: str, name: str) -> dict[str, dict[str, Any]]:
         tables = tomllib.loads(source)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise OmeError(f"{name} is not valid TOML: {error}") from None
+    # A table of that name is a signal.
+    if not isinstance(tables.get("version"), dict) and (version := tables.pop("version", VERSION)) != VERSION:
+        raise other_version(name, version, VERSION)
     return {key: Signal.parse(table, f"{name}, signal {key}").dump() for key, table in tables.items()}

@@ -66,6 +66,14 @@ def test_a_projects_own_signal_affects_only_its_cards(ome, library, repository):
     assert ome.recalled("今晚把流量切过去", "--cwd", root) == ["theirs"]
 
 
+@pytest.mark.parametrize(("version", "known"), [(1, True), (2, False)])
+def test_a_signals_file_may_state_its_version(ome, library, version, known):
+    library.add("keys", "rotate the signing key")
+    (library.root / "signals.toml").write_text(f"version = {version}\n{OWN_SIGNAL}", encoding="utf-8")
+    assert (len(ome("signal", "list")["signals"]) > len(CASES)) == known
+    assert ("Upgrade ome" in str(ome("match", "rotate the signing key").get("warnings"))) != known
+
+
 def test_a_broken_signals_file_is_named_and_recall_goes_on(ome, library):
     library.add("keys", "rotate the signing key")
     (library.root / "signals.toml").write_text("[cutover]\nwhen = 3\n")
