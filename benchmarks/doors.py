@@ -6,17 +6,21 @@ import os
 import subprocess
 import sys
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import count, cycle
 from unittest import mock
 
 import httpx
 
-from benchmarks.hookbench import Installation
+from benchmarks.hookbench import Installation, Json
 
 Actions = dict[str, Callable[[str], object]]
 #: What a command line and the HTTP API take of a prompt.
 LONGEST_QUERY = 8192
+_NUMBERS = count()
 
 
 def environment(ome: Installation) -> dict[str, str]:
@@ -35,27 +39,74 @@ def hook_events(ome: Installation) -> Actions:
     }
 
 
-def shared_commands(ome: Installation, card: str) -> Actions:
+def lesson() -> dict[str, str]:
+    """A new one each time."""
+    title = f"Keep retry {next(_NUMBERS)} idempotent"
+    return {"title": title, "summary": "A retry paid twice.", "rule": "Store the event id.", "triggers": "spare term"}
+
+
+def as_options(fields: dict[str, str]) -> list[str]:
+    return [word for name, value in fields.items() for word in (f"--{name}", value)]
+
+
+def shared_commands(ome: Installation, card: Json) -> Actions:
     """What oh-my-experience has too."""
     (project := ome.home / "app" / ".git").mkdir(parents=True)
-    run = json.loads(ome.run("reflect", "start", "--json"))["runId"]
-    lesson = ("--summary", "A summary.", "--rule", "A rule.", "--triggers", "spare term", "--allow-incomplete-audit")
-    lines = ["version", "config get", "hook status", "stats", "experience list", "reflect list"]
+    suite = {"experiences": [card], "cases": [{"id": "quiet", "prompt": "thanks", "expectNoMatches": True}]}
+    (ome.home / "suite.json").write_text(json.dumps(suite))
+    limits = cycle("345")
+
+    def command(name: str, *arguments: str) -> Actions:
+        return {f"ome {name}": lambda _: ome.run(*name.split(), *arguments, "--json")}
+
     actions: Actions = {
         "hook: prompt": ome.recall,
         "ome match": lambda text: ome.run("match", text[:LONGEST_QUERY], "--json"),
-        "ome project status": lambda _: ome.run("project", "status", "--cwd", str(project.parent), "--json"),
-        "ome experience show": lambda _: ome.run("experience", "show", card, "--json"),
-        "ome reflect add": lambda _: ome.run("reflect", "add", run, "--title", uuid.uuid4().hex, *lesson, "--json"),
     }
-    return actions | {f"ome {line}": lambda _, line=line: ome.run(*line.split(), "--json") for line in lines}
+    for name in ("version", "config get", "hook status", "stats", "experience list", "reflect list", "doctor"):
+        actions |= command(name)
+    return (
+        actions
+        | command("experience show", card["id"])
+        | command("experience migrate-legacy")
+        | command("eval recall", "--suite", "suite.json")
+        | command("project init", "--cwd", str(project.parent))
+        | command("project status", "--cwd", str(project.parent))
+        | command("init", "--yes", "--provider", "claude")
+        | command("uninstall", "--provider", "codex")
+        | command("config preview", "retrieval.maxCards", "6")
+        | {"ome config set": lambda _: ome.run("config", "set", "retrieval.maxCards", next(limits), "--json")}
+        | _from_run_to_archive(ome)
+    )
+
+
+def _from_run_to_archive(ome: Installation) -> Actions:
+    """Each step takes what the step before it made, so they are timed in this order and equally often."""
+    waiver = ("--allow-incomplete-audit", "--incomplete-audit-reason", "benchmark")
+    (ome.home / "candidates.json").write_text(json.dumps({"candidates": [lesson() | {"triggers": ["spare term"]}]}))
+    steps: dict[str, Callable[[Json], list[str]]] = {
+        "reflect start": lambda _: [],
+        "reflect candidates": lambda made: [made["runId"], "--from-file", "candidates.json", *waiver],
+        "reflect add": lambda made: [made["runId"], *as_options(lesson()), *waiver],
+        "reflect decide": lambda made: [made["runId"], made["candidate"]["id"], "--action", "approve"],
+        "reflect show": lambda made: [made["runId"]],
+        "reflect apply": lambda made: [made["runId"]],
+        "experience enable": lambda made: [made["drafts"][0]["id"]],
+        "experience archive": lambda made: [made["id"]],
+    }
+    waiting: list[deque[Json]] = [deque() for _ in range(len(steps) + 1)]
+
+    def take(number: int, name: str, _: str) -> None:
+        arguments = steps[name](waiting[number].popleft() if number else {})
+        waiting[number + 1].append(json.loads(ome.run(*name.split(), *arguments, "--json")))
+
+    return {f"ome {name}": partial(take, number, name) for number, name in enumerate(steps)}
 
 
 def own_commands(ome: Installation) -> Actions:
-    lesson = ("--summary", "A summary.", "--rule", "A rule.", "--triggers", "spare term")
     return {
         "ome context prepare": lambda text: ome.run("context", "prepare", text[:LONGEST_QUERY]),
-        "ome learn": lambda _: ome.run("learn", "--title", uuid.uuid4().hex, *lesson),
+        "ome learn": lambda _: ome.run("learn", *as_options(lesson())),
     }
 
 

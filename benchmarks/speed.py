@@ -52,15 +52,16 @@ def measure(options: argparse.Namespace, size: int) -> dict[str, str]:
         ome = stack.enter_context(installed(options.ome, cards, ["index"]))
         cells = {name: f"{time:.0f}" for name, time in cold_paths(ome, short).items()}
         peer = options.peer and stack.enter_context(installed(options.peer, cards, []))
-        theirs = doors.shared_commands(peer, cards[0]["id"]) if peer else {}
+        theirs = doors.shared_commands(peer, cards[0]) if peer else {}
         ours: doors.Actions = {"bare Python": lambda _: subprocess.run([python, "-c", "pass"], capture_output=True)}
-        ours |= doors.shared_commands(ome, cards[0]["id"]) | doors.hook_events(ome) | doors.own_commands(ome)
+        ours |= doors.shared_commands(ome, cards[0]) | doors.hook_events(ome) | doors.own_commands(ome)
         for door in (doors.in_python, doors.over_mcp, doors.over_http, doors.web_pages):
             ours |= stack.enter_context(door(ome))
 
         for name, action in ours.items():
-            action(short[0])
             contenders = [action, theirs[name]] if name in theirs else [action]
+            for one in contenders:
+                one(short[0])
             times = zip(*[[milliseconds(one, prompt) for one in contenders] for prompt in short], strict=True)
             own, *other = map(median, times)
             cells[name] = f"{own:.1f}" if own < 20 else f"{own:.0f}"
