@@ -61,7 +61,8 @@ def test_a_warm_hook_imports_only_these_modules(hook, library, event):
 def heavy_imports(*arguments, stdin=""):
     command = [sys.executable, "-X", "importtime", "-m", "ome_hooks", *arguments]
     done = subprocess.run(command, input=stdin, capture_output=True, text=True, check=True)
-    return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & {"pydantic", "filelock", "rich"}
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    return loaded & {"pydantic", "filelock", "rich", "requests"}
 
 
 def test_the_first_prompt_after_init_is_warm(ome):
@@ -77,3 +78,12 @@ def test_a_reading_command_imports_nothing_heavy(ome, command):
     ome("init", "--no-hook", "--examples")
     ome(*command.split())
     assert heavy_imports(*command.split()) == set()
+
+
+def test_a_run_is_started_and_decided_on_without_the_model_of_a_card(ome):
+    run = ome("reflect", "start")["runId"]
+    card = ("--title", "Keep refund webhooks idempotent", "--summary", "They repeat.", "--rule", "Store the id.")
+    assert heavy_imports("reflect", "add", run, *card) == {"pydantic", "filelock"}
+    (candidate,) = ome("reflect", "show", run)["candidates"]
+    assert heavy_imports("reflect", "decide", run, candidate["id"], "--action", "approve") == {"filelock"}
+    assert heavy_imports("reflect", "start", "--focus", "refunds") == {"filelock"}

@@ -3,14 +3,15 @@
 from typing import Any
 
 from ome_hooks.api import drafting, lifecycle
-from ome_hooks.api.reflect import card_of, changing
-from ome_hooks.api.runs import run_in
+from ome_hooks.api.candidates import card_of
+from ome_hooks.api.runs import changing, run_in
 from ome_hooks.curation.lint import advise
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card, SourceRef
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.cardtext import render
 from ome_hooks.library.runs import Run
+from ome_hooks.library.store import Store
 from ome_hooks.workspace import Workspace
 
 Json = dict[str, Any]
@@ -41,7 +42,7 @@ def apply(
         plan = _Plan(workspace, run, only)
         if plan.errors:
             raise OmeError(f"Nothing was applied. {plan.errors[0]['message']}", details={"errors": plan.errors})
-        store = drafting.store_for(workspace, run.library)
+        store = Store(workspace.data_dir, run.library)
         for name, card in plan.drafts.items():
             if card.id not in plan.made_earlier:
                 drafting.add(store, card, render(card))

@@ -1,25 +1,20 @@
-"""Retrospectives: candidates are gathered in a run and decided on."""
+"""Gathering a retrospective's candidates, and checking what would change them."""
 
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
 
 from ome_hooks.api import drafting, lifecycle
-from ome_hooks.api.runs import next_step, run_in
-from ome_hooks.clock import now
+from ome_hooks.api.runs import changing, next_step
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card, Strings, by_name
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.runs import Run
-from ome_hooks.library.secrets import refuse_secrets
 from ome_hooks.model import Model
 from ome_hooks.workspace import Workspace
 
 Json = dict[str, Any]
-ACTIONS = ("approve", "reject", "merge", "rewrite")
 MOST_CANDIDATES = 1000
 
 
@@ -28,19 +23,6 @@ class _Relations(Model):
 
     conflicts: Strings = Field(default_factory=list)
     merge_into: str | None = None
-
-
-def start(workspace: Workspace, scope: str = "global", focus: str = "", run_id: str | None = None) -> Json:
-    """With `run_id`, a run of that name that exists already is used."""
-    refuse_secrets({"focus": focus})
-    library = workspace.libraries_in(scope)[0]
-    with drafting.store_for(workspace, library):
-        while (run := Run(library, run_id or f"{re.sub('[:.]', '-', now())}-manual")).exists and not run_id:
-            pass  # another run began in this very millisecond
-        if not run.exists:
-            drafting.prepare(library)
-            run.start(focus, now())
-        return {"ok": True} | run.describe() | {"nextStep": next_step(run)}
 
 
 def set_candidates(
@@ -88,40 +70,13 @@ def add_candidate(
     return _listing(run) | {"candidate": candidate, "advice": advice}
 
 
-def decide(
-    workspace: Workspace,
-    run_id: str,
-    candidate_id: str,
-    action: str,
-    scope: str = "global",
-    reason: str = "",
-    target: str | None = None,
-    rewrite: object = None,
-) -> Json:
-    """The last decision counts. `target` is a card or another candidate; `rewrite` holds the fields to replace."""
-    if action not in ACTIONS:
-        raise OmeError(f"An action is one of {', '.join(ACTIONS)}, not {action!r}.")
-    refuse_secrets({"reason": reason})
-    decision: Json = {"candidateId": candidate_id, "action": action, "reason": reason}
-    with changing(workspace, run_id, scope) as run:
-        candidate = run.candidate(candidate_id)
-        if any(item["candidateId"] == candidate_id for item in run.applied):
-            raise OmeError(f"{candidate_id} has been applied. Change its card with `ome experience edit` or `archive`.")
-        if rewrite or action == "rewrite":
-            decision["rewrite"] = _rewrite(workspace, candidate, rewrite)
-        if action == "merge":
-            decision["targetCardId"] = _target(run, candidate_id, target or candidate.get("mergeInto"))
-        run.decisions.append(decision | {"createdAt": now()})
-    return {"ok": True} | run.decisions[-1] | run.paths | {"nextStep": next_step(run)}
-
-
 def revise(workspace: Workspace, run_id: str, candidate_id: str, changes: Mapping[str, Any], scope: str) -> None:
     """Change a candidate without deciding on it. A rewrite that was decided earlier becomes part of it."""
     with changing(workspace, run_id, scope) as run:
         candidate = run.candidate(candidate_id)
         own = [decision for decision in run.decisions if decision["candidateId"] == candidate_id]
         candidate |= (own[-1].get("rewrite") or {}) if own else {}
-        candidate |= _rewrite(workspace, candidate, dict(changes)) | {"id": candidate_id}
+        candidate |= checked_rewrite(workspace, candidate, dict(changes)) | {"id": candidate_id}
         run.decisions = [decision for decision in run.decisions if decision not in own]
 
 
@@ -142,16 +97,6 @@ def card_of(candidate: Json, decision: Json | None = None) -> Card:
     return Card.parse(given, f"The candidate {candidate['id']}")
 
 
-@contextmanager
-def changing(workspace: Workspace, run_id: str, scope: str) -> Iterator[Run]:
-    """The run under the lock. It is saved at the end, unless something is raised."""
-    run = run_in(workspace, run_id, scope)
-    with drafting.store_for(workspace, run.library):
-        run.describe()  # a damaged or newer file is refused before anything is written
-        yield run
-        run.save(now())
-
-
 def _listing(run: Run) -> Json:
     return {"ok": True} | run.paths | {"audit": run.audit, "candidates": run.candidates, "nextStep": next_step(run)}
 
@@ -163,7 +108,7 @@ def _audit(audit: object) -> Json | None:
     return audit
 
 
-def _rewrite(workspace: Workspace, candidate: Json, rewrite: object) -> Json:
+def checked_rewrite(workspace: Workspace, candidate: Json, rewrite: object) -> Json:
     """The replaced fields in the stored shape, once they are known to make a valid card."""
     if not isinstance(rewrite, dict) or not rewrite:
         raise OmeError("A rewrite needs the fields to replace, as a JSON object: pass --rewrite-file.")
@@ -172,7 +117,7 @@ def _rewrite(workspace: Workspace, candidate: Json, rewrite: object) -> Json:
     return card.model_dump(mode="json", include=set(named))
 
 
-def _target(run: Run, candidate_id: str, target: str | None) -> str:
+def checked_target(run: Run, candidate_id: str, target: str | None) -> str:
     if not target or target == candidate_id:
         raise OmeError("A merge needs another card's id: pass --target.")
     if not any(candidate["id"] == target for candidate in run.candidates):

@@ -29,7 +29,6 @@ def value_of(workspace: Workspace, key: str) -> Any:
 def change(workspace: Workspace, key: str, typed: str, write: bool) -> dict[str, Any]:
     """Set one key to a value as it is typed on a command line. A wrong value in the file can be mended this way."""
     from ome_hooks import settings  # it brings pydantic, which would triple the time of reading
-    from ome_hooks.context.request import Assembly
 
     if key == "dataDir":
         previous, new = workspace.data_dir, locations.absolute(typed)
@@ -38,6 +37,8 @@ def change(workspace: Workspace, key: str, typed: str, write: bool) -> dict[str,
     else:
         new = settings.checked(key, parse_json(typed.encode(), key) if key == "context.assembly" else typed)
         if key == "context.assembly" and new is not None:
+            from ome_hooks.context.request import Assembly
+
             Assembly.parse(new, key)
         previous = settings.value_in(config_file.stored(workspace.data_dir), key)
         if write:

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from ome_hooks.api.finding import refuse_twins
-from ome_hooks.api.libraries import lay_out
+from ome_hooks.api.libraries import prepare
 from ome_hooks.curation import gate
 from ome_hooks.curation.lint import advice, advise
 from ome_hooks.errors import OmeError
@@ -20,8 +20,7 @@ from ome_hooks.library.cardstore import CardFile, card_path
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.library.frontmatter import LARGEST_FILE
 from ome_hooks.library.history import Version, fingerprint
-from ome_hooks.library.secrets import redact, refuse_secrets
-from ome_hooks.library.sidefiles import inside
+from ome_hooks.library.secrets import refuse_secrets
 from ome_hooks.library.store import Store
 from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
@@ -128,25 +127,14 @@ def lesson_hash(card: Card) -> str:
     return fingerprint(card.model_dump_json(include=set(Card.model_fields) - _PROVENANCE))[:8]
 
 
-def store_for(workspace: Workspace, library: Library) -> Store:
-    return Store(workspace.data_dir, library, redact)
-
-
 @contextmanager
 def opened(
     workspace: Workspace, libraries: list[Library], card_id: str, expected: str | None = None
 ) -> Iterator[CardFile]:
-    with cardstore.opened(workspace.data_dir, libraries, card_id, redact, expected) as file:
+    with cardstore.opened(workspace.data_dir, libraries, card_id, expected) as file:
         library, now = file.store.library, workspace.afresh()
         refuse_twins(now, card_id, file.path, lambda: [now.index(library, cards_folder(place)) for place in STATUSES])
         yield file
-
-
-def prepare(library: Library) -> None:
-    """Lay out a library that is about to get its first file."""
-    if not os.path.isdir(library.path("experiences")):
-        inside(library, library.path("experiences"))
-        lay_out(library)
 
 
 def holder(workspace: Workspace, library: Library, card_id: str) -> Card | None:

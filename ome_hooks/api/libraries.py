@@ -47,6 +47,12 @@ def lay_out(library: Library) -> tuple[list[str], list[str]]:
     return folders, [library.path(name) for name in files]
 
 
+def prepare(library: Library) -> None:
+    """Lay out a library that is about to get its first file."""
+    if not os.path.isdir(library.path("experiences")):
+        lay_out(library)
+
+
 def init_project(workspace: Workspace) -> dict[str, Any]:
     from ome_hooks.library import scopes
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ome_hooks.api import drafting, finding
+from ome_hooks.api.libraries import prepare
 from ome_hooks.curation.lint import advise
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Applicability, Card
@@ -19,6 +20,7 @@ from ome_hooks.library.cardtext import completed, merged, render, revised
 from ome_hooks.library.editing import with_fields
 from ome_hooks.library.history import Version
 from ome_hooks.library.secrets import refuse_secrets
+from ome_hooks.library.store import Store
 from ome_hooks.workspace import Workspace
 
 
@@ -45,7 +47,7 @@ def create(
     card = drafting.checked(workspace, fields, "The card")
     card.status = "active" if activate else "draft"
     library = workspace.libraries_in(scope)[0]
-    with drafting.store_for(workspace, library) as store:
+    with Store(workspace.data_dir, library) as store:
         lesson = drafting.lesson_hash(card)
         names = [card.id] if fields.get("id") else [card.id, f"{card.id}-{lesson}"]
         for name in names:
@@ -127,10 +129,10 @@ def move(workspace: Workspace, card_id: str, to: str, scope: str = "global") -> 
         if source.store.library.root == destination.root:
             raise OmeError(f"{card_id} is in that library already.")
         drafting.screen_text(source.text)
-        store = drafting.store_for(workspace, destination)
+        store = Store(workspace.data_dir, destination)
         path = card_path(destination, source.folder, card_id)
         if not drafting.holder(workspace, destination, card_id):
-            drafting.prepare(destination)
+            prepare(destination)
             store.take_history(path, source.store, source.path)
             store.write(path, source.text, after=source.card.revision)
         elif not os.path.lexists(path) or _unnumbered(store.read(path)) != _unnumbered(source.text):

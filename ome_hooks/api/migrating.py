@@ -23,7 +23,7 @@ def migrate_legacy(
             continue
         path, where = invalid["path"], {"status": invalid["status"], "path": invalid["path"]}
         library = next(found for found in workspace.libraries_in(scope) if path.startswith(found.root + os.sep))
-        store = drafting.store_for(workspace, library)
+        store = Store(workspace.data_dir, library)
         try:
             if dry_run:
                 text = _migrated(store, path)

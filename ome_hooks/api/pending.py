@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ome_hooks.api import applying, drafting, lifecycle, records, reflect
+from ome_hooks.api import applying, candidates, deciding, drafting, lifecycle, records
 from ome_hooks.api.cards import public
 from ome_hooks.api.waiting import KINDS, find, list_pending
 from ome_hooks.curation import gate
@@ -13,6 +13,7 @@ from ome_hooks.library.card import Card
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.enrichments import Enrichment
 from ome_hooks.library.folders import Library
+from ome_hooks.library.lock import WriteLock
 from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
 __all__ = ["ACTIONS", "EDITABLE", "KINDS", "decide", "describe", "edit", "editable", "find", "list_pending"]
@@ -82,7 +83,7 @@ def decide(
     for done, item in enumerate(items, 1):
         named = {key: item[key] for key in ("key", "kind", "scope", "id", "title")}
         try:
-            with drafting.store_for(workspace, workspace.global_library):
+            with WriteLock(workspace.data_dir):
                 decided.append(named | {"outcome": _decide(workspace, item, action, target, reason)})
         except OmeError as error:
             failed.append(named | {"error": str(error)})
@@ -105,11 +106,11 @@ def edit(workspace: Workspace, item: Json, changes: Mapping[str, Any], expected:
     if kind == "draft":
         lifecycle.edit(workspace, item["id"], changes, scope, expected)
     elif kind == "candidate":
-        reflect.revise(workspace, item["runId"], item["id"], changes, scope)
+        candidates.revise(workspace, item["runId"], item["id"], changes, scope)
     elif kind == "enrichment":
         drafting.screen(changes, "The enrichment")
         library = _holding_enrichment(workspace, item)
-        with drafting.store_for(workspace, library):
+        with WriteLock(workspace.data_dir):
             enrichments.save(library, Enrichment.parse(item["content"] | dict(changes), "The enrichment"))
     else:
         records.edit(workspace, kind, item["id"], scope, expected=expected, **changes)
@@ -139,7 +140,7 @@ def _decide_candidate(workspace: Workspace, item: Json, action: str, target: str
     run_id, name, scope = item["runId"], item["id"], item["scope"]
     if action == "approve" and item["mergeInto"]:
         action = "merge"
-    reflect.decide(workspace, run_id, name, action, scope, reason, target or item["mergeInto"], item["rewrite"])
+    deciding.decide(workspace, run_id, name, action, scope, reason, target or item["mergeInto"], item["rewrite"])
     if action == "reject":
         return "rejected"
     applied = applying.apply(workspace, run_id, scope, only=name, activate=True)

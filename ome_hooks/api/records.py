@@ -249,10 +249,9 @@ def _indexes(workspace: Workspace, family: str, libraries: list[Library]) -> lis
 
 
 def _store(workspace: Workspace, library: Library) -> "Store":
-    from ome_hooks.library.secrets import redact
     from ome_hooks.library.store import Store
 
-    return Store(workspace.data_dir, library, redact)
+    return Store(workspace.data_dir, library)
 
 
 def _path(library: Library, family: str, status: str, record_id: str) -> str:

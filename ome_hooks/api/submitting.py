@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ome_hooks.api import drafting, lifecycle, records, reflect
+from ome_hooks.api import candidates, drafting, lifecycle, records, runs
 from ome_hooks.clock import now
 from ome_hooks.curation import gate
 from ome_hooks.errors import OmeError
@@ -11,6 +11,7 @@ from ome_hooks.library import enrichments
 from ome_hooks.library.cardfile import find_card
 from ome_hooks.library.cardtext import novel, union
 from ome_hooks.library.enrichments import Enrichment
+from ome_hooks.library.lock import WriteLock
 from ome_hooks.workspace import Workspace
 
 Json = dict[str, Any]
@@ -30,8 +31,8 @@ def submit_card(
     """
     origin = {"origin": {"agent": agent}, "sources": [f"agent:{agent}"]} if agent else {}
     fields = origin | dict(fields)
-    candidate = reflect.as_candidate(workspace, fields, "The card")
-    objections = gate.judge(workspace, reflect.card_of(candidate))
+    candidate = candidates.as_candidate(workspace, fields, "The card")
+    objections = gate.judge(workspace, candidates.card_of(candidate))
     if target := candidate["mergeInto"]:
         library, _, card = find_card([*workspace.libraries_in(scope), *workspace.libraries], target)
         lifecycle.refuse_archived(target, card.status)
@@ -39,8 +40,8 @@ def submit_card(
     if objections:
         said = [objection["message"] + _how_to_merge(objection) for objection in objections]
         raise OmeError(f"Not submitted. {' '.join(said)}", "gate", {"objections": objections})
-    run_id = reflect.start(workspace, scope, "Submitted by agents", f"{now()[:10]}-submitted")["runId"]
-    added = reflect.add_candidate(workspace, run_id, fields, scope)
+    run_id = runs.start(workspace, scope, "Submitted by agents", f"{now()[:10]}-submitted")["runId"]
+    added = candidates.add_candidate(workspace, run_id, fields, scope)
     advice = [note for note in added["advice"] if "cardId" not in note]
     return {"ok": True, "kind": "candidate", "id": candidate["id"], "runId": run_id, "scope": scope} | {
         "advice": advice,
@@ -79,7 +80,7 @@ def enrich(
         "examples": card.examples,
         "near_misses": card.near_misses,
     }
-    with drafting.store_for(workspace, library):
+    with WriteLock(workspace.data_dir):
         waiting = enrichments.load(library, card_id)
         lists = {name: novel(has[name], union(getattr(waiting, name), getattr(proposed, name))) for name in has}
         for name, entries in lists.items():

@@ -1,7 +1,7 @@
 """A card's file, opened for a change."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -9,6 +9,7 @@ from ome_hooks.errors import OmeError
 from ome_hooks.library.cardfile import find_card, parse_card
 from ome_hooks.library.folders import Library, cards_folder
 from ome_hooks.library.history import fingerprint
+from ome_hooks.library.lock import WriteLock
 from ome_hooks.library.store import Store
 
 
@@ -46,11 +47,9 @@ def card_path(library: Library, status: str, card_id: str) -> str:
 
 
 @contextmanager
-def opened(
-    data_dir: str, libraries: list[Library], card_id: str, redact: Callable[[str], str], expected: str | None = None
-) -> Iterator[CardFile]:
+def opened(data_dir: str, libraries: list[Library], card_id: str, expected: str | None = None) -> Iterator[CardFile]:
     """The card is looked for under the lock, since another writer may be moving it."""
-    lock = Store(data_dir, libraries[0])
+    lock = WriteLock(data_dir)
     if lock.is_unused:
         try:
             find_card(libraries, card_id)
@@ -59,4 +58,4 @@ def opened(
                 raise
     with lock:
         library, path, _ = find_card(libraries, card_id)
-        yield CardFile(Store(data_dir, library, redact), path, expected)
+        yield CardFile(Store(data_dir, library), path, expected)

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 STATUSES = ("draft", "active", "archived")
 #: Where an id is looked for, first place first.
 SEARCH_ORDER = ("active", "draft", "archived")
+#: In the global library: former texts, and the writers' lock.
+HISTORY = "history"
 
 
 def cards_folder(status: str) -> str:

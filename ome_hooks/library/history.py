@@ -13,9 +13,8 @@ from typing import Any
 
 from ome_hooks.errors import OmeError
 from ome_hooks.library import frontmatter
-from ome_hooks.library.folders import Library
+from ome_hooks.library.folders import HISTORY, Library
 
-FOLDER = "history"
 #: Derived numbers start here, and stay below 2**53 so that JSON readers keep them whole.
 FIRST_DERIVED = 10**12
 #: Holds the texts of an item that has left the library. They answer old citations, and are no successor's past.
@@ -59,7 +58,7 @@ class History:
         if os.path.basename(item_id) != item_id or item_id.startswith(".") or not item_id.isprintable():
             raise OmeError(f"{item_id!r} is not an id.", "not_found")
         shelf = "global" if library.trusted else fingerprint(library.identity)
-        self.folder = os.path.join(data_dir, FOLDER, shelf, family, item_id)
+        self.folder = os.path.join(data_dir, HISTORY, shelf, family, item_id)
 
     def cite(self, text: str) -> int:
         """The number to cite a file's text under."""

@@ -14,6 +14,9 @@ _VENDORS = (
     "aws azure_storage_key discord github_token gitlab_token mailchimp pypi_token sendgrid slack square_oauth "
     "telegram_token"
 )
+#: Loading them takes longer than the rest of a command, so it waits for text that could hold a vendor's key: a long
+#: run that is random, unlike `add-retry-to-webhook` and the time in a run's id.
+_KEY_LIKE = r"[A-Za-z0-9]{20}|xox.-|(?<![\w+/-])(?=[\w+/-]{20})[\w+/-]*?(?<!\d)[A-Z]"
 _SHAPES = (
     r"(?<![A-Za-z0-9_-])(?:sk-|[sr]k_(?:live|test)_|whsec_|github_pat_|gh[pousr]_|npm_|hf_|xox[a-z]-|AIza)"
     r"(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]+",
@@ -90,8 +93,10 @@ def _texts(value: object, field: str) -> Iterator[tuple[str, str]]:
 
 def _secrets(text: str) -> Iterator[tuple[int, int]]:
     """Where each secret starts and ends."""
-    for shape in _shapes():
-        yield from (found.span() for found in shape.finditer(text))
+    for shape in _SHAPES:
+        yield from (found.span() for found in re.finditer(shape, text, re.ASCII))
+    if re.search(_KEY_LIKE, text, re.ASCII):
+        yield from (found.span() for vendor in _vendors_keys() for found in vendor.finditer(text))
     for found in re.finditer(_ASSIGNED, text):
         # In prose and code, `token: refreshed` is ordinary. A shell variable or a quoted password is a value.
         name, value = found["name"], found["value"]
@@ -110,6 +115,8 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
 
 def _in_commands(text: str) -> Iterator[tuple[int, int]]:
     for programs, option in _OPTIONS.items():
+        if not re.search(programs, text):  # spares compiling the long pattern
+            continue
         command = rf"(?<![\w-])(?:{programs})(?=\s)(?>{_ARGUMENTS}\s{option}){_ARGUMENT}"
         for found in re.finditer(command, text, re.ASCII):
             part = "quoted" if found["quote"] else "bare"
@@ -126,8 +133,8 @@ def _looks_random(value: str) -> bool:
 
 
 @cache
-def _shapes() -> list[re.Pattern[str]]:
+def _vendors_keys() -> list[re.Pattern[str]]:
     plugins = [import_module(f"detect_secrets.plugins.{name}") for name in _VENDORS.split()]
     detectors = [found for plugin in plugins for found in vars(plugin).values() if isinstance(found, type)]
     lists = [found for detector in detectors if isinstance(found := getattr(detector, "denylist", None), list | tuple)]
-    return [re.compile(shape, re.ASCII) for shape in _SHAPES] + [shape for shapes in lists for shape in shapes]
+    return [shape for shapes in lists for shape in shapes]

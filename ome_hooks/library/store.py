@@ -5,56 +5,25 @@ with Store(data_dir, library) as store:
     store.write(active, text, replacing=draft)
 """
 
-import errno
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
-
-from filelock import FileLock, Timeout
 
 from ome_hooks.errors import OmeError
-from ome_hooks.files import make_untracked, write_atomic
+from ome_hooks.files import write_atomic
 from ome_hooks.library import frontmatter, history
 from ome_hooks.library.editing import with_fields
 from ome_hooks.library.folders import Library
 from ome_hooks.library.history import History, Version
+from ome_hooks.library.lock import WriteLock
+from ome_hooks.library.secrets import redact
 from ome_hooks.library.sidefiles import inside
 
-LONGEST_WAIT = 120
 
-
-class Store:
-    """Entering takes the lock. All libraries share it and it may be entered again, so writers cannot deadlock."""
-
-    def __init__(self, data_dir: str, library: Library, redact: Callable[[str], str] = str) -> None:
-        self.data_dir = data_dir
+class Store(WriteLock):
+    def __init__(self, data_dir: str, library: Library) -> None:
+        super().__init__(data_dir)
         self.library = library
-        #: Applied to a former text before it is kept, so that a secret that was edited out is gone for good.
-        self._redact = redact
-        self._private = os.path.join(data_dir, history.FOLDER)
-        self._lock = FileLock(os.path.join(self._private, "write.lock"), poll_interval=0.01, is_singleton=True)
-
-    @property
-    def is_unused(self) -> bool:
-        """Nobody has written yet, so entering would create files."""
-        return not os.path.isdir(self._private)
-
-    def __enter__(self) -> Self:
-        try:
-            make_untracked(self._private)
-            self._lock.acquire(timeout=LONGEST_WAIT)
-        except Timeout:
-            raise OmeError(f"Another ome has been writing for {LONGEST_WAIT} s. Try again later.", "busy") from None
-        except OSError as error:
-            _explain_refusal(error)
-            raise
-        return self
-
-    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
-        self._lock.release()
-        _explain_refusal(error)
 
     def read(self, path: str, expected: str | None = None) -> str:
         """A file's text. `expected` is the `history.fingerprint` of the text that the caller's change is based on."""
@@ -118,7 +87,7 @@ class Store:
         return kept
 
     def _keep(self, kept: History, text: str) -> None:
-        text = self._redact(text)
+        text = redact(text)  # so that a secret that was edited out is gone for good
         number = Version(f"---\n---\n{history.fingerprint(text)}").derived  # a broken file is worth keeping too
         with suppress(OmeError):
             number = kept.cite(text)
@@ -146,12 +115,3 @@ def _sealed(version: Version, revision: int) -> str:
     if Version(text).revision != revision:
         raise OmeError("Its front matter would change in meaning if it were rewritten. Write it as plainer YAML.")
     return text
-
-
-def _explain_refusal(error: BaseException | None) -> None:
-    if isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EPERM, errno.EROFS):
-        raise OmeError(
-            f"Cannot write {error.filename}: {error.strerror}. "
-            "An agent in a sandbox should use the submit or enrich tool of the ome MCP server instead.",
-            "read_only",
-        ) from None

@@ -1,3 +1,6 @@
+import random
+import string
+
 import pytest
 
 from ome_hooks.api import submitting
@@ -57,6 +60,23 @@ def stored_anywhere(home):
 )
 def test_a_secret_is_cut_out_and_the_rest_stays(text, secret):
     assert redact(text.format(secret)) == text.format("[redacted]")
+
+
+@pytest.mark.parametrize(
+    ("form", "lengths"),
+    [
+        ("glpat-{}", [20]),
+        ("SG.{}.{}", [22, 43]),
+        ("M{}.{}.{}", [23, 6, 27]),
+        ("123456789:{}", [35]),
+        ("sq0csp-{}", [43]),
+    ],
+)
+def test_a_vendors_key_is_found_whichever_characters_it_drew(form, lengths):
+    chance, alphabet = random.Random(0), string.ascii_letters + string.digits + "-_"
+    for _ in range(300):
+        key = form.format(*("".join(chance.choices(alphabet, k=length)) for length in lengths))
+        assert redact(f"use {key} here") == "use [redacted] here"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from fastapi.testclient import TestClient
 
-from ome_hooks.api import reflect
+from ome_hooks.api import candidates, runs
 from ome_hooks.ui.app import create_app
 from ome_hooks.ui.visit import Site
 from ome_hooks.workspace import Workspace
@@ -38,9 +38,9 @@ def propose():
     """Adds a candidate, and returns its key in review."""
 
     def add(name, *triggers, **fields):
-        run = reflect.start(Workspace(), run_id="run")["runId"]
+        run = runs.start(Workspace(), run_id="run")["runId"]
         card = {"id": name, "title": name, "summary": f"About {name}.", "rule": "Take care."}
-        reflect.add_candidate(Workspace(), run, card | {"triggers": list(triggers)} | fields)
+        candidates.add_candidate(Workspace(), run, card | {"triggers": list(triggers)} | fields)
         return f"global:candidate:{name}@run"
 
     return add

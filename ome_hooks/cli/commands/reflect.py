@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ome_hooks.api import runs
+from ome_hooks.api import deciding, runs
 from ome_hooks.cli import door
 from ome_hooks.cli.card_options import json_in, report, with_card_options
 from ome_hooks.cli.scan import scan
@@ -22,9 +22,7 @@ def start(
     focus: Annotated[str, typer.Option(help="What the run is about.")] = "", scope: door.Scope = "global"
 ) -> None:
     """Begin a run."""
-    from ome_hooks.api import reflect
-
-    run = reflect.start(door.workspace(), scope, focus)
+    run = runs.start(door.workspace(), scope, focus)
     report(run, f"Started {run['runId']}", run["nextStep"])
 
 
@@ -39,9 +37,9 @@ def add(
     waiver_reason: WaiverReason = "",
 ) -> None:
     """Add one candidate to a run."""
-    from ome_hooks.api import reflect
+    from ome_hooks.api.candidates import add_candidate
 
-    added = reflect.add_candidate(door.workspace(), run_id, fields, scope, json_in(audit_file))
+    added = add_candidate(door.workspace(), run_id, fields, scope, json_in(audit_file))
     report(added, f"Added {added['candidate']['id']}", added["nextStep"])
 
 
@@ -55,9 +53,9 @@ def candidates(
     waiver_reason: WaiverReason = "",
 ) -> None:
     """Replace a run's candidates with those of a file."""
-    from ome_hooks.api import reflect
+    from ome_hooks.api.candidates import set_candidates
 
-    run = reflect.set_candidates(door.workspace(), run_id, json_in(from_file), scope, json_in(audit_file), from_file)
+    run = set_candidates(door.workspace(), run_id, json_in(from_file), scope, json_in(audit_file), from_file)
     report(run, *(f"{one['id']}  {one_line(one['title'], 80)}" for one in run["candidates"]), run["nextStep"])
 
 
@@ -94,12 +92,10 @@ def decide(
     scope: door.Scope = "global",
 ) -> None:
     """Decide on a candidate. The last decision counts."""
-    from ome_hooks.api import reflect
-
     rewrite = json_in(rewrite_file) or {}
     if category and isinstance(rewrite, dict):
         rewrite["category"] = category
-    decision = reflect.decide(door.workspace(), run_id, candidate_id, action, scope, reason, target, rewrite)
+    decision = deciding.decide(door.workspace(), run_id, candidate_id, action, scope, reason, target, rewrite)
     report(decision, f"{candidate_id}: {action}", decision["nextStep"])
 
 
