@@ -20,17 +20,18 @@ _KEY_LIKE = r"[A-Za-z0-9]{20}|xox.-|(?<![\w+/-])(?=[\w+/-]{20})[\w+/-]*?(?<!\d)[
 _SHAPES = (
     r"(?<![A-Za-z0-9_-])(?:sk-|[sr]k_(?:live|test)_|whsec_|github_pat_|gh[pousr]_|npm_|hf_|xox[a-z]-|AIza)"
     r"(?=[\w-]{0,200}\d)(?=[\w-]{0,200}[A-Za-z0-9]{16})[\w-]+",
+    r"(?<![\w-])ome_(?=[\w-]{0,42}[A-Z])[\w-]{43}(?![\w-])",
     r"(?<![\w-])eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*",
     r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s|\\n)*+[\w+/=:,\\\s-]{20,}",
 )
 _NAME = (
     r"(?:api|access|secret|private|auth|signing)[ _-]?key|_key(?==[\"']?[a-z0-9]{20})"
-    r"|secret|token|passw(?:or)?d|passphrase|密码|密钥|令牌|(?-i:_PASS|_PWD|SSHPASS|CLI_AUTH)"
+    r"|secret|token|passw(?:or)?d|passphrase|密码|口令|密钥|令牌|(?<![a-z])pwd|(?-i:_PASS|SSHPASS|CLI_AUTH)"
 )
 _VALUE = r"(?P<value>[!#-&(-+\--:<-_a-~]{8,})"
-_ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign> {{0,4}}[:=：是为] {{0,4}}| is )(?P<quote>[\"']?){_VALUE}"
+_ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign> {{0,4}}[:=：是为] {{0,4}}| is | )(?P<quote>[\"']?){_VALUE}"
 _LONG_OPTION = r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|api-key)"
-_PASSED = rf"(?:\bBearer|\bAuthorization: Basic|{_LONG_OPTION}) [\"']?{_VALUE}"
+_PASSED = rf"(?:\bBearer |\bAuthorization: Basic |\bCookie: [\w.-]{{1,40}}=|{_LONG_OPTION} )[\"']?{_VALUE}"
 _IN_URL = r"://(?:[^\s/:@]*:(?P<password>[^\s/@]+)|(?P<token>[\w-]{20,}))@"
 #: A short option means a password only to some programs: their names, and what stands just before the password.
 _OPTIONS = {
@@ -51,6 +52,7 @@ _ARGUMENTS = r"(?>\\\r?\n|\"[^\"\n]{0,200}\"|'[^'\n]{0,200}'|(?![.,] )[^\n|;&`�
 _ARGUMENT = r"(?:(?P<quote>[\"'])(?P<quoted>[^\n]{1,128}?)(?P=quote)|(?P<bare>[!#-%(-:<-_a-{}~]{3,128}))"
 #: What follows such an option when a sentence speaks of it, or when it is another program's: a word, or ports.
 _NO_PASSWORD = r"[a-z]{1,8}[.,:)]?|-.*|\d{1,5}|[\d.]+(?::\d+)+(?:/\w+)?"
+_SCRAMBLED = r"^(?=.*[a-z])(?=.*[A-Z])\D*\d+[A-Za-z]+\d"
 _STAND_IN = (
     r"(?i)^[$<{%\[/~]|[(\[]|\.\.\.|\*\*\*|xxxx|://|(?<![a-z0-9])(?:your|example|placeholder|change.?me|redacted)"
     r"|^(?:pass(?:w(?:or)?d)?|pwd|api.?key|secret|token|postgres|root|guest)$|^[a-z_]\w*(?:\.[a-z_]+)+$"
@@ -101,7 +103,9 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
         # In prose and code, `token: refreshed` is ordinary. A shell variable or a quoted password is a value.
         name, value = found["name"], found["value"]
         literal = (name.isupper() and found["sign"] == "=") or (found["quote"] and "pass" in name.lower())
-        if (literal or _looks_random(value)) and not re.search(_STAND_IN, value):
+        # With only a space between, `密码 Argon2id` names a method.
+        is_value = re.search(_SCRAMBLED, value) if found["sign"] == " " else literal or _looks_random(value)
+        if is_value and not re.search(_STAND_IN, value):
             yield found.span("value")
     for found in re.finditer(_PASSED, text):
         if _looks_random(found["value"]) and not re.search(_STAND_IN, found["value"]):

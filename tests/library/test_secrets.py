@@ -23,6 +23,11 @@ def stored_anywhere(home):
         ("AWS_SECRET_ACCESS_KEY={}", FAKE),
         ('{{"password": "{}"}}', "correcthorse"),
         ("数据库密码是{}，别外传", FAKE),
+        ("管理员密码 {}", FAKE),
+        ("口令：{}", FAKE),
+        ("admin / pwd: {}", FAKE),
+        ("Cookie: sessionid={}; theme=dark", FAKE),
+        ("use {} for ome", f"ome_{FAKE}-{FAKE}_x"),
         ("curl -H 'Authorization: Bearer {}'", FAKE),
         ("postgres://app:{}@db/shop", "hunter2"),
         *[
@@ -84,6 +89,7 @@ def test_a_vendors_key_is_found_whichever_characters_it_drew(form, lengths):
     [
         "export API_KEY=$STRIPE_API_KEY, API_KEY=<paste-it-here> or API_KEY=your-key-here",
         'token = os.environ["GITHUB_TOKEN"]; password = request.form.password',
+        "密码 Argon2id 哈希，密钥 PBKDF2-SHA256 派生，PWD=/srv/app2024，the token OAuth2Token, ome_review_surface",
         "secret: ${{ secrets.NPM_TOKEN }}",
         "Set max_tokens=10000000. The token is refreshed hourly. Use Bearer authentication.",
         "Hash the password: bcrypt, never md5. The password is SHA256-hashed.",
