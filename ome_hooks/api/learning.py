@@ -8,7 +8,7 @@ from ome_hooks.errors import OmeError
 from ome_hooks.files import parse_json
 from ome_hooks.library import frontmatter
 from ome_hooks.library.card import by_name
-from ome_hooks.library.cardfile import RULE
+from ome_hooks.library.cardfile import rule_section
 from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
 
@@ -47,8 +47,8 @@ def _read_markdown(data: bytes, name: str) -> tuple[str, dict[str, Any]]:
     if name.lower().endswith((".yaml", ".yml")):
         text = f"---\n{text.removeprefix('---').strip()}\n---\n"
     version = drafting.version_of(text, name)
-    if section := RULE.search(version.body):
-        return version.text, version.fields | {"rule": section["rule"]}
+    if section := rule_section(version.body):
+        return version.text, version.fields | {"rule": section.rule}
     if "rule" in version.fields:
         return version.text, version.fields
     return f"---\n{frontmatter.split(version.text)[0]}---\n", version.fields | {"rule": version.body}

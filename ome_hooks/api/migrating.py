@@ -7,7 +7,7 @@ from ome_hooks.api import drafting
 from ome_hooks.api.cards import list_cards
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Card
-from ome_hooks.library.cardfile import RULE, parse_card
+from ome_hooks.library.cardfile import parse_card, rule_section
 from ome_hooks.library.cardtext import completed
 from ome_hooks.library.history import Version
 from ome_hooks.library.store import Store
@@ -43,8 +43,8 @@ def _migrated(store: Store, path: str) -> str:
     version = Version(store.read(path))
     if "schema" in version.fields:
         raise OmeError("it is no legacy card", "not_legacy")
-    section = RULE.search(version.body)
-    defaults = {"id": name[:-3], "status": os.path.basename(folder), "rule": section["rule"] if section else None}
+    section = rule_section(version.body)
+    defaults = {"id": name[:-3], "status": os.path.basename(folder), "rule": section.rule if section else None}
     text = completed(version.text, Card.parse(defaults | version.fields, "its front matter is invalid"))
     drafting.screen_text(text)
     return text

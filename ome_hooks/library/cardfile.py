@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ome_hooks.errors import OmeError, unknown
 from ome_hooks.library import frontmatter
@@ -11,11 +11,32 @@ from ome_hooks.library.card import Card
 from ome_hooks.library.folders import SEARCH_ORDER, Library, cards_folder, markdown_files
 
 SCHEMA = "ome-card"
-RULE = re.compile(
+_RULE = re.compile(
     r"^##[ \t]+(?:完整规则|full rule)[ \t]*\n\s*?^[ ]{0,3}(?P<fence>`{3,}+|~{3,}+)[^\n]*\n"
     r"(?P<rule>.*?)^[ ]{0,3}(?P=fence)[`~]*[ \t]*$",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+
+
+class RuleSection(NamedTuple):
+    rule: str
+    #: From its heading to its last fence, in the body.
+    start: int
+    end: int
+
+
+def rule_section(body: str) -> RuleSection | None:
+    """People put a code block inside the rule without lengthening the outer fence. Its end is then not the rule's."""
+    if not (found := _RULE.search(body)):
+        return None
+    fence = rf"^ {{0,3}}{found['fence']}"
+    stretch, close, end = found.start("rule"), found.end("rule"), found.end()
+    while re.search(rf"{fence}\w", body[stretch:close], re.MULTILINE):
+        later = re.compile(rf"{fence}[`~]*[ \t]*$|^## ", re.MULTILINE).search(body, end)
+        if not later or later[0] == "## ":
+            break
+        stretch, (close, end) = end, later.span()
+    return RuleSection(body[found.start("rule") : close].strip(), found.start(), end)
 
 
 def parse_card(text: str) -> Card:
@@ -28,10 +49,9 @@ def card_of(fields: dict[str, Any], body: str) -> Card:
         raise OmeError(f"it lacks `schema: {SCHEMA}`; add that line, or run `ome experience migrate-legacy`")
     if fields["schema"] != SCHEMA:
         raise OmeError(f"its schema is not {SCHEMA}; a newer ome may have written it")
-    rule = RULE.search(body)
-    if not rule:
+    if not (section := rule_section(body)):
         raise OmeError("it has no rule: add `## Full Rule` or `## 完整规则`, followed by a code fence")
-    return Card.parse(fields | {"rule": rule["rule"].strip(), "body": body.strip()}, "its front matter is invalid")
+    return Card.parse(fields | {"rule": section.rule, "body": body.strip()}, "its front matter is invalid")
 
 
 def read_card(library: Library, path: str) -> Card:

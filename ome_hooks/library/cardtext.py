@@ -6,7 +6,7 @@ from typing import Any
 
 from ome_hooks.library import frontmatter
 from ome_hooks.library.card import Card, by_name, places, value_at
-from ome_hooks.library.cardfile import RULE, SCHEMA, parse_card
+from ome_hooks.library.cardfile import SCHEMA, parse_card, rule_section
 from ome_hooks.library.editing import Place, with_fields
 
 #: The only rule heading that oh-my-experience reads.
@@ -36,10 +36,10 @@ def revised(text: str, changes: Mapping[str, Any]) -> str:
     new = Card.parse(kept | dict(changes), "The change does not fit")
     names = [name for name in changes if getattr(new, name) != getattr(old, name)]
     source, body = frontmatter.split(text)
-    if "rule" in names and (found := RULE.search(body)):
-        copy = _COPY.match(body, found.end())
-        section = _rule_section(new.rule, RULE_HEADING if copy else found[0].partition("\n")[0])
-        body = body[: found.start()] + section.rstrip("\n") + body[(copy or found).end() :]
+    if "rule" in names and (found := rule_section(body)):
+        copy = _COPY.match(body, found.end)
+        section = _written_rule(new.rule, RULE_HEADING if copy else body[found.start :].partition("\n")[0])
+        body = body[: found.start] + section.rstrip("\n") + body[copy.end() if copy else found.end :]
     if "summary" in names:  # oh-my-experience repeats it above the rule
         body = body.replace(f"什么问题\n\n{old.summary}\n\n##", f"什么问题\n\n{' '.join(new.summary.split())}\n\n##", 1)
     if not names:
@@ -54,9 +54,9 @@ def completed(text: str, card: Card) -> str:
     given = [name for name in by_name(fields) if name not in _NOT_IN_FRONT_MATTER]
     names = list(dict.fromkeys([*given, *_worth_writing(card)]))
     strays: dict[Place, object] = {place: None for name in given for place in places(name) if place != _home(name)}
-    section = RULE.search(body)
-    if not section or section["rule"].strip() != card.rule:
-        body = f"{_rule_section(card.rule)}\n{body.strip()}".rstrip() + "\n"
+    section = rule_section(body)
+    if not section or section.rule != card.rule:
+        body = f"{_written_rule(card.rule)}\n{body.strip()}".rstrip() + "\n"
     head = "" if "schema" in fields else f"schema: {SCHEMA}\n"
     return with_fields(f"---\n{head}{source}---\n{body}", {"rule": None, **strays, **_changes({}, card, names)})
 
@@ -106,7 +106,7 @@ def _has_own_terms(text: str) -> bool:
     return any(value_at(fields, place) for place in places("triggers"))
 
 
-def _rule_section(rule: str, heading: str = RULE_HEADING) -> str:
+def _written_rule(rule: str, heading: str = RULE_HEADING) -> str:
     """oh-my-experience reads only three backticks, and recalls nothing from a library with a card that it cannot read.
 
     So a rule with fences of its own stands under the heading that it does not know, and it is given a copy.

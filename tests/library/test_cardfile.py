@@ -6,6 +6,7 @@ import pytest
 
 from ome_hooks.errors import OmeError
 from ome_hooks.library.cardfile import parse_card
+from ome_hooks.library.cardtext import revised
 
 WRITTEN_BY_OME = Path(__file__).parents[1] / "fixtures" / "written-by-ome"
 PROMPT = "rotate the signing key"
@@ -171,3 +172,16 @@ def test_a_link_in_the_users_own_library_is_followed(ome, home, library):
     (home / "dotfile.md").write_text(CARD)
     (library.add("fonts", "subset the web fonts").parent / "keys.md").symlink_to(home / "dotfile.md")
     assert ome.recalled(PROMPT) == ["keys"]
+
+
+@pytest.mark.parametrize("after", ["", "\n## Example\n\n```sh\nls\n```\n", "\nSee:\n\n```\nls\n```\n"])
+def test_a_rule_keeps_code_blocks_whose_fences_are_as_long_as_its_own(after):
+    rule = "Run:\n```sh\nmake test\n```\nThen:\n```sh\nmake tag\n```\nNever push to main."
+    text = CARD.replace("Rotate it.", rule) + after
+    assert parse_card(text).rule == rule
+    assert revised(text, {"rule": "Rotate it."}).endswith(f"```text\nRotate it.\n```\n{after}")
+
+
+def test_an_inner_block_that_is_never_closed_takes_in_no_other_section():
+    text = CARD.replace("Rotate it.", "```sh\nmake") + "\n## Example\n\n```\nls\n```\n"
+    assert parse_card(text).rule == "```sh\nmake"
