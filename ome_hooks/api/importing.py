@@ -74,10 +74,12 @@ class _Import:
         self.workspace, self.scope, self.everywhere, self.dry_run = workspace, scope, everywhere, dry_run
         self.library = workspace.libraries_in(scope)[0]
         #: The cards that came from a file, archived ones too: a rule that was turned down must not come back.
-        self.by_source: dict[str, dict[str, Any]] = {}
+        self.by_source: dict[str, dict[str, dict[str, Any]]] = {}
         self.by_content: dict[tuple[str, str | None, str | None], str] = {}
         self.ids: set[str] = set()
         self.written: set[str] = set()
+        #: The contents of the rules met so far, and of those still to come in the present file.
+        self.present: set[str] = set()
         for card in cards.list_cards(workspace, scope)["experiences"]:
             self._note(card)
 
@@ -96,12 +98,13 @@ class _Import:
         # Named by its project, a rule is known again in another clone or worktree.
         source = f"{project.key}:{relative(str(path), str(root))}" if project else str(path)
         applicability = self._applicability(path, project)
+        self.present.update(map(_content, rules))
         rows = [self._take(rule, f"{source}#{rule.section}".rstrip("#"), applicability) for rule in rules]
         return rows or [_skipped(str(path), "it holds no rule of its own")]
 
     def _take(self, rule: importers.Rule, source: str, applicability: dict[str, str | None]) -> dict[str, Any]:
         fields = card_fields(rule, self.workspace.language) | {"applicability": applicability}
-        content = fingerprint(repr((rule.text.split(), rule.description, [*rule.globs], [*rule.terms], rule.always)))
+        content = _content(rule)
         try:
             refuse_secrets({"description": rule.description, "heading": rule.section})
             card = drafting.checked(self.workspace, fields | {"origin": {"createdBy": "import"}}, "its card")
@@ -130,14 +133,18 @@ class _Import:
         for key in ((content, scope.project_key, scope.module_path), (content, None, None)):
             if key in self.by_content:
                 return "repeated" if self.by_content[key] in self.written else "known", self.by_content[key]
-        if earlier := self.by_source.get(source):
+        # A rule that has only moved keeps its card, though another now stands under its heading.
+        if old := min(self.by_source.get(source, {}).keys() - self.present, default=None):
+            earlier = self.by_source[source][old]
             if not _is_untouched_draft(Card.model_validate(earlier)):
                 return "changed", earlier["id"]
             if not self.dry_run:
                 changes = card.model_dump(mode="json", exclude={"id", "origin", "sources", *drafting.NOT_GIVEN})
                 lifecycle.edit(self.workspace, earlier["id"], changes, self.scope)
+            del self.by_source[source][old]
+            self.by_content = {key: name for key, name in self.by_content.items() if name != earlier["id"]}
             return "updated", earlier["id"]
-        card.id = f"{card.id}-{fingerprint(source)[:6]}" if card.id in self.ids else card.id
+        card.id = f"{card.id}-{fingerprint(source + content)[:6]}" if card.id in self.ids else card.id
         if not self.dry_run:
             lifecycle.create(self.workspace, card.dump(), self.scope, advised=False)
         return "added", card.id
@@ -147,8 +154,9 @@ class _Import:
         scope = card["applicability"]
         for ref in card["sourceRefs"]:
             if ref["type"] == "file" and "hash" in ref:
-                self.by_source[ref["ref"]] = card
-                self.by_content[ref["hash"].partition("-")[0], scope["projectKey"], scope["modulePath"]] = card["id"]
+                content = ref["hash"].partition("-")[0]
+                self.by_source.setdefault(ref["ref"], {})[content] = card
+                self.by_content[content, scope["projectKey"], scope["modulePath"]] = card["id"]
 
     def _owner(self, path: Path) -> Project | None:
         """The project that a file's rules were written for. A lone AGENTS.md marks one only if we are in it."""
@@ -168,6 +176,10 @@ class _Import:
             return {"level": "global"}
         key = project.key if self.library.trusted else self.workspace.project.key
         return {"level": "project", "project_key": key, "module_path": module}
+
+
+def _content(rule: importers.Rule) -> str:
+    return fingerprint(repr((rule.text.split(), rule.description, [*rule.globs], [*rule.terms], rule.always)))
 
 
 def _governed(path: Path) -> Path:

@@ -265,3 +265,20 @@ def test_a_link_to_a_file_of_the_same_import_was_not_imported_before(ome, reposi
     (root / "CLAUDE.md").symlink_to("AGENTS.md")
     assert "Rules: 1 added, 1 repeated." in ome.text("import", root)
     assert "Rules: 2 imported before." in ome.text("import", root)
+
+
+KAFKA, NGINX = "## Notes\nKafka consumers commit by hand.\n", "## Notes\nReload nginx after edits.\n"
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"AGENTS.md": f"{NGINX}\n{KAFKA}"},
+        {"AGENTS.md": NGINX, "CLAUDE.md": KAFKA},
+        {"AGENTS.md": NGINX, ".github/copilot-instructions.md": KAFKA},
+    ],
+)
+def test_a_rule_that_has_moved_is_not_lost_to_the_one_that_took_its_place(ome, root, files):
+    ome("import", write("AGENTS.md", KAFKA))
+    ome("import", *(write(name, content) for name, content in files.items()))
+    assert sorted(card["rule"].split()[0] for card in drafts(ome)) == ["Kafka", "Reload"]
