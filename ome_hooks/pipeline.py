@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from ome_hooks import usage
 from ome_hooks.context.frame import without_frames
 from ome_hooks.library.applicability import applies, comparable
+from ome_hooks.project import is_path_key
 from ome_hooks.recall import scoring, selection
 from ome_hooks.recall.reading import Reading
 from ome_hooks.recall.signals import Signals
@@ -151,13 +152,15 @@ class Recall:
         elsewhere = [
             number
             for (tag, *scope), numbers in index.tags.items()
-            if tag == "scope" and not self._applies(*scope)
+            if tag == "scope" and not self._applies(index.library, *scope)
             for number in numbers
         ]
         self.out_of_scope.append((index, elsewhere))
         return elsewhere + index.tags.get(("silent",), [])
 
-    def _applies(self, level: str, key: str | None, module: str | None) -> bool:
+    def _applies(self, library: Library, level: str, key: str | None, module: str | None) -> bool:
+        if key and library.scope == "project" and is_path_key(key):  # the folder has moved, with its library in it
+            key = self.workspace.project.key
         return applies(level, key, module, self.workspace.project, self.files if module else [])
 
 

@@ -44,10 +44,14 @@ class Project:
             self.main_root = os.path.dirname(common) if os.path.basename(common) == ".git" else common
             if remote := _origin(common):
                 self.key, self.source = remote_key(remote), "git"
-        if self.main_root and not self.key:
+        #: The key that the project has, or had, without a remote.
+        self.path_key: str | None = None
+        if self.main_root:
             digest = zlib.crc32(os.fsencode(self.main_root))
             name = os.fsencode(os.path.basename(self.main_root)).decode(errors="replace")  # whatever the locale
-            self.key, self.source = f"{name}-{digest:08x}", "path"
+            self.path_key = f"{name}-{digest:08x}"
+            if not self.key:
+                self.key, self.source = self.path_key, "path"
 
     @property
     def module_path(self) -> str | None:
@@ -56,10 +60,10 @@ class Project:
     def names(self) -> Iterator[tuple[str, str]]:
         """Each key that a card may use for this project, with the folder that its module paths start from.
 
-        Besides our key, these are the package and folder names that oh-my-experience takes for keys.
+        Besides our keys, these are the package and folder names that oh-my-experience takes for keys.
         """
-        if self.key and self.root:
-            yield self.key, self.root
+        if self.root:
+            yield from ((key, self.root) for key in dict.fromkeys([self.key, self.path_key]) if key)
         for folder in self._folders:
             if package := package_name(folder):
                 yield package, folder
@@ -76,6 +80,10 @@ class Project:
             "packageName": package_name(self.root) if self.root else None,
             "source": self.source,
         }
+
+
+def is_path_key(key: str) -> bool:
+    return "/" not in key and key[-9:-8] == "-" and not key[-8:].strip("0123456789abcdef")
 
 
 def remote_key(remote: str) -> str:

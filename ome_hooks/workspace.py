@@ -112,7 +112,7 @@ class Workspace:
     @cached_property
     def references(self) -> list[str]:
         """The ids of the other scopes that are read here, in order. Their own references are not followed."""
-        registered = self.registry.get(self.scope.id, {})
+        registered = self.registry.get(self.scope.id) or self.registry.get(f"project:{self.project.path_key}", {})
         implied = [GLOBAL] if self.project.key else []
         return sorted({*implied, *registered.get("references", ())} - {self.scope.id})
 

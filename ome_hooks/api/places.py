@@ -25,7 +25,7 @@ def repository(workspace: Workspace, named: str) -> Workspace:
     """An unknown repository gets the global cards, and never those of the project that we happen to be in."""
     if not named:
         return workspace
-    wanted = comparable(named.removeprefix("project:"))
+    wanted = comparable(named)
 
     def is_named(key: str, root: str) -> bool:
         return f"/{comparable(key)}".endswith(f"/{wanted}") or os.path.basename(root).lower() == wanted
@@ -35,7 +35,7 @@ def repository(workspace: Workspace, named: str) -> Workspace:
     if os.path.isdir(folder := os.path.join(workspace.cwd, os.path.expanduser(named))):
         return Workspace(workspace.data_dir, folder)
     projects = {name: entry["path"] for name, entry in workspace.registry.items() if entry["kind"] == "project"}
-    known = [name for name, root in projects.items() if is_named(name.removeprefix("project:"), root)]
+    known = [name for name, root in projects.items() if is_named(name, root)]
     if len(known) > 1:
         raise OmeError(f"repository: {named!r} could be {' or '.join(known)}. Give one of those, or its folder.")
     there = workspace.in_scope(known[0] if known else GLOBAL)

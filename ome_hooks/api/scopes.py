@@ -70,6 +70,8 @@ def unlink(workspace: Workspace, target: str, source: str | None = None) -> dict
     there = workspace.in_scope(source) if source else workspace
     if target == GLOBAL and there.project.key:
         raise OmeError("A project always references the global scope.")
+    if there.project.key and target in there.references:
+        scopes.enrol(workspace.global_library.path(SCOPES_FILE), there.project)
     with scopes.changing(workspace.global_library.path(SCOPES_FILE)) as registry:
         entry = registry.get(there.scope.id)
         if not entry or target not in entry.references:

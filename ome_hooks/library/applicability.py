@@ -20,7 +20,8 @@ def applies(level: str, key: str | None, module: str | None, project: Project, f
 
 
 def comparable(key: str) -> str:
-    """People type keys in any case, with a port, or as the whole remote."""
+    """People type keys in any case, with a port, as the whole remote, or as the scope's id."""
+    key = key.removeprefix("project:")
     host, slash, path = (remote_key(key) if "://" in key or "@" in key[1:] else key).partition("/")
     return f"{host.partition(':')[0]}{slash}{path}".lower().rstrip("/").removesuffix(".git")
 
@@ -32,7 +33,7 @@ def family(key: str) -> str:
 
 
 def _within(module: str | None, root: str, cwd: str, files: list[str]) -> bool:
-    wanted = (module or "").replace("\\", "/").removeprefix("./").strip("/")
+    wanted = (module or "").replace("\\", "/").removeprefix("./").rstrip("*/").strip("/")
     if wanted in ("", "."):
         return True
     places = [cwd, *(os.path.join(base, file) for file in files for base in (cwd, root))]

@@ -88,9 +88,17 @@ def enrol(path: str, project: Project, patience: float = _PATIENCE) -> Registere
     root = project.main_root if os.path.isdir(os.path.join(project.main_root, LIBRARY_FOLDER)) else project.root
     root = storable(root)
     with changing(path, patience) as registry:
+        if scope_id not in registry and (former := f"project:{project.path_key}") in registry:
+            _rename(registry, former, scope_id)  # it has been given a remote
         entry = registry.setdefault(scope_id, Registered(kind="project", path=root))
         if entry.kind != "project":
             raise OmeError(f"This project's id, {scope_id}, is taken by the scope at {entry.path}.", "conflict")
         if not os.path.isdir(entry.path) or Project(entry.path, os.path.dirname(path)).key != project.key:
             entry.path = root
     return entry
+
+
+def _rename(registry: dict[str, Registered], old: str, new: str) -> None:
+    registry[new] = registry.pop(old)
+    for entry in registry.values():
+        entry.references = sorted({new if name == old else name for name in entry.references})

@@ -161,3 +161,33 @@ def test_scopes_created_at_once_are_all_kept(ome):
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda number: scopes.create(Workspace(), f"team-{number}"), range(16)))
     assert len(known(ome)) == 17
+
+
+@pytest.mark.parametrize("scope", ["global", "project"])
+def test_a_project_that_is_given_a_remote_keeps_its_cards_and_links(ome, repository, team, monkeypatch, scope):
+    root, _ = repository(remote=None)
+    monkeypatch.chdir(root)
+    card = ("--title", "Keys", "--rule", "Rotate them.", "--triggers", "signing key", "--scope-level", "project")
+    ome("learn", *card, "--scope", scope, "--activate")
+    ome("scope", "link", "team")
+    (root / ".git" / "config").write_text('[remote "origin"]\n\turl = git@github.com:acme/shop.git\n')
+    assert (ome.recalled("signing key"), ome.recalled(PROMPT)) == (["keys"], ["refunds"])
+    ome("scope", "unlink", "team")
+    assert (sorted(known(ome)), ome.recalled(PROMPT)) == (["global", SHOP, "team"], [])
+
+
+def test_a_project_without_a_remote_takes_its_own_librarys_cards_along_when_it_moves(ome, repository):
+    root, _ = repository(remote=None)
+    for scope in ("global", "project"):
+        card = ("--title", scope, "--rule", f"Mind the {scope} one.", "--triggers", "signing key")
+        ome("learn", *card, "--scope-level", "project", "--scope", scope, "--activate", "--cwd", root)
+    assert ome.recalled("signing key", "--cwd", root.rename(root.with_name("store"))) == ["project"]
+
+
+@pytest.mark.parametrize(
+    "scope", [{"projectKey": SHOP}, {"projectKey": "github.com/acme/shop", "modulePath": "web/**"}]
+)
+def test_a_scope_may_be_typed_as_its_id_or_with_a_glob(ome, library, repository, scope):
+    (folder := repository()[0] / "web" / "src").mkdir(parents=True)
+    library.add("refunds", "refund webhook", scope={"level": "project"} | scope)
+    assert (ome.recalled(PROMPT, "--cwd", folder), ome.recalled(PROMPT)) == (["refunds"], [])
