@@ -43,12 +43,17 @@ def _translate_all(index: Index, numbers: list[int]) -> tuple[list[Row], list[st
     refusals = []
     for number in numbers:
         for candidate in index.candidates([number]):
-            for glob in candidate.card["paths"][:MOST_GLOBS]:
+            for glob in [glob for entry in candidate.card["paths"] for glob in _listed(entry)][:MOST_GLOBS]:
                 if patterns := _translate(glob):
                     rows.append((number, _literal(glob), "|".join(patterns)))
                 else:
                     refusals.append(f"{candidate.path}: a glob in recall.paths is too long or complex, and is ignored")
     return rows, refusals[:1]
+
+
+def _listed(entry: str) -> list[str]:
+    """`*.py, *.sql` is two globs. Within braces a comma has its own meaning."""
+    return [entry] if "{" in entry else list(filter(str.strip, re.split("[,，]", entry)))
 
 
 def _translate(glob: str) -> list[str]:

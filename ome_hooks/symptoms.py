@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ def error_lines(command: str, output: str, failed: bool) -> str:
     """Empty unless the output reports an error of the command's own, rather than one that a file or `ome` mentions."""
     if len(output) > 2 * _END_CHARS:
         output = f"{output[:_END_CHARS]}\n{output[-_END_CHARS:]}"
+    if "\x1b" in output:
+        output = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", output)  # colours
     lowered = output.lower()
     loose, capitals = list(filter(lowered.__contains__, _IN_ANY_CASE)), list(filter(output.__contains__, _IN_CAPITALS))
     if not (loose or capitals or failed):

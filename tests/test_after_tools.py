@@ -89,6 +89,18 @@ def test_an_errors_name_is_found_among_the_noise_around_it(after, library):
     assert "(keepalive)" in after(shell("codex", "npm install", output))
 
 
+@pytest.mark.parametrize("code", ["P2021", "\x1b[1;31mP2021\x1b[0m"])
+def test_an_errors_code_is_found_in_its_message_and_under_its_colour(after, library, code):
+    library.add("client", "prisma generate", "P2021")
+    output = f"Error: {code}: The table `public.User` does not exist in the current database."
+    assert "(client)" in after(shell("codex", "npm test", output))
+
+
+def test_one_entry_may_list_several_globs(after, library):
+    library.add("queries", "slow query", recall={"paths": ["*.py, *.sql"]})
+    assert "(queries)" in after(edit("codex", "web/x.sql"))
+
+
 def test_scattered_words_of_a_term_bring_nothing(after, card):
     assert not after(shell("codex", "make", "error: constraint solver found no unique name; this violates policy"))
 

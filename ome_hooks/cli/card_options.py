@@ -109,4 +109,4 @@ def card_page(card: dict[str, Any]) -> str:
 def _value(name: str, value: Any) -> object:
     if _OPTIONS[name].takes != "commas":
         return value
-    return [entry.strip() for group in value for entry in re.split("[,，]", group) if entry.strip()]
+    return [entry.strip() for group in value for entry in re.split("[,，、]", group) if entry.strip()]

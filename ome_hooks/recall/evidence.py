@@ -101,7 +101,7 @@ class Evidence:
             # `.env` and `too many requests` are names, though their words are everyday ones.
             if marked := mass < SPECIFIC and entry.startswith(NAME_MARKS):
                 exact = exact and entry in reading.wording.text
-            quotes = exact and len(reading.words) <= PASSAGE // 2 and _is_a_quotation(flat)
+            quotes = exact and len(reading.words) <= PASSAGE // 2 and (_is_a_quotation(flat) or is_error_code(entry))
             if quotes or (exact and marked):
                 mass = max(mass, SPECIFIC)
             if exact or (words and all(map(hits.__contains__, words))):
@@ -168,6 +168,12 @@ class Evidence:
                 [fit * self._rarity[word] for word, (fit, _) in self.hits.items() if word in self._profile["topics"]]
             ),
         }
+
+
+def is_error_code(term: str) -> bool:
+    """As `P2021`, `E501` and `ORA-00942` are."""
+    letters = term.rstrip("0123456789")
+    return term.isascii() and term.isupper() and len(term) - len(letters) > 2 and letters.rstrip("-").isalpha()
 
 
 def _is_a_quotation(flat: str) -> bool:

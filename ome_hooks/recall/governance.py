@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ome_hooks.recall.evidence import NAME_MARKS, TERM_FIELDS
+from ome_hooks.recall.evidence import NAME_MARKS, TERM_FIELDS, is_error_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,7 +94,7 @@ def _goes_beyond(candidate: Candidate, worn: list[str]) -> bool:
 
 def _is_a_name(term: str) -> bool:
     """As `ECONNRESET`, `TS2307`, `DuplicateKeyException` and `#build` are."""
-    is_code = term.isupper() and len(term) > 5
+    is_code = is_error_code(term) or (term.isupper() and len(term) > 5)
     return term.isascii() and (is_code or term.endswith(("Error", "Exception")) or term.startswith(NAME_MARKS))
 
 

@@ -30,7 +30,7 @@ _LONGEST_TEXT = 8000
 _TELLING = 40  # the words that decide a card's subjects
 _OUTLINE = 10
 _PRIORITY = {"must": 4, "should": 2, "summary": 1, "off": 0, "high": 2, "medium": 1, "low": 0}
-_TERM_SEPARATOR = re.compile(r"[,;|，；]")
+_TERM_SEPARATOR = re.compile(r"[,;|，；、]")
 
 
 def compile_card(card: Card, language: Language) -> Profile:

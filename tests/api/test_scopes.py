@@ -184,9 +184,7 @@ def test_a_project_without_a_remote_takes_its_own_librarys_cards_along_when_it_m
     assert ome.recalled("signing key", "--cwd", root.rename(root.with_name("store"))) == ["project"]
 
 
-@pytest.mark.parametrize(
-    "scope", [{"projectKey": SHOP}, {"projectKey": "github.com/acme/shop", "modulePath": "web/**"}]
-)
+@pytest.mark.parametrize("scope", [{"projectKey": SHOP}, {"projectKey": SHOP, "modulePath": "web/**"}])
 def test_a_scope_may_be_typed_as_its_id_or_with_a_glob(ome, library, repository, scope):
     (folder := repository()[0] / "web" / "src").mkdir(parents=True)
     library.add("refunds", "refund webhook", scope={"level": "project"} | scope)

@@ -120,6 +120,8 @@ def test_adding_cards_never_changes_a_score(ome, library, case, others):
         (["refund webhook"], "fix the docs and leave the refund webhook alone", False),
         ([".env"], "where is .env", True),
         ([".env"], "which env is this", False),
+        (["prisma generate", "P2021"], "I get P2021 after the schema change", True),
+        (["安装依赖、锁文件、幽灵依赖"], "帮我安装依赖", True),
         (["#build"], "cannot resolve #build", True),
         (["#build"], "speed up the build", False),
     ],
