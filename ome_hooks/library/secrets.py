@@ -29,7 +29,10 @@ _NAME = (
     r"|secret|token|passw(?:or)?d|passphrase|密码|口令|密钥|令牌|(?<![a-z])pwd|(?-i:_PASS|SSHPASS|CLI_AUTH)"
 )
 _VALUE = r"(?P<value>[!#-&(-+\--:<-_a-~]{8,})"
-_ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign> {{0,4}}[:=：是为] {{0,4}}| is | )(?P<quote>[\"']?){_VALUE}"
+#: After a bare space only a scrambled word is a value: `密码 Argon2id` names a method.
+_SCRAMBLED = r"(?=[!-~]{0,64}?[a-z])(?=[!-~]{0,64}?[A-Z])(?=[A-Za-z]{0,16}\d{1,8}[A-Za-z]{1,16}\d)"
+_SIGN = rf" {{0,4}}[:=：是为] {{0,4}}| is | {_SCRAMBLED}"
+_ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign>{_SIGN})(?P<quote>[\"']?){_VALUE}"
 _LONG_OPTION = r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|api-key)"
 _PASSED = rf"(?:\bBearer |\bAuthorization: Basic |\bCookie: [\w.-]{{1,40}}=|{_LONG_OPTION} )[\"']?{_VALUE}"
 _IN_URL = r"://(?:[^\s/:@]*:(?P<password>[^\s/@]+)|(?P<token>[\w-]{20,}))@"
@@ -52,7 +55,6 @@ _ARGUMENTS = r"(?>\\\r?\n|\"[^\"\n]{0,200}\"|'[^'\n]{0,200}'|(?![.,] )[^\n|;&`�
 _ARGUMENT = r"(?:(?P<quote>[\"'])(?P<quoted>[^\n]{1,128}?)(?P=quote)|(?P<bare>[!#-%(-:<-_a-{}~]{3,128}))"
 #: What follows such an option when a sentence speaks of it, or when it is another program's: a word, or ports.
 _NO_PASSWORD = r"[a-z]{1,8}[.,:)]?|-.*|\d{1,5}|[\d.]+(?::\d+)+(?:/\w+)?"
-_SCRAMBLED = r"^(?=.*[a-z])(?=.*[A-Z])\D*\d+[A-Za-z]+\d"
 _STAND_IN = (
     r"(?i)^[$<{%\[/~]|[(\[]|\.\.\.|\*\*\*|xxxx|://|(?<![a-z0-9])(?:your|example|placeholder|change.?me|redacted)"
     r"|^(?:pass(?:w(?:or)?d)?|pwd|api.?key|secret|token|postgres|root|guest)$|^[a-z_]\w*(?:\.[a-z_]+)+$"
@@ -103,9 +105,7 @@ def _secrets(text: str) -> Iterator[tuple[int, int]]:
         # In prose and code, `token: refreshed` is ordinary. A shell variable or a quoted password is a value.
         name, value = found["name"], found["value"]
         literal = (name.isupper() and found["sign"] == "=") or (found["quote"] and "pass" in name.lower())
-        # With only a space between, `密码 Argon2id` names a method.
-        is_value = re.search(_SCRAMBLED, value) if found["sign"] == " " else literal or _looks_random(value)
-        if is_value and not re.search(_STAND_IN, value):
+        if (literal or _looks_random(value)) and not re.search(_STAND_IN, value):
             yield found.span("value")
     for found in re.finditer(_PASSED, text):
         if _looks_random(found["value"]) and not re.search(_STAND_IN, found["value"]):

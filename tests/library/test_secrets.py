@@ -24,6 +24,7 @@ def stored_anywhere(home):
         ('{{"password": "{}"}}', "correcthorse"),
         ("数据库密码是{}，别外传", FAKE),
         ("管理员密码 {}", FAKE),
+        ("the secret password={}", "hunter2abc"),
         ("口令：{}", FAKE),
         ("admin / pwd: {}", FAKE),
         ("Cookie: sessionid={}; theme=dark", FAKE),
