@@ -11,7 +11,8 @@ import orjson
 from ome_hooks.api.finding import refuse_twins
 from ome_hooks.api.libraries import prepare
 from ome_hooks.curation import gate
-from ome_hooks.curation.lint import advice, advise
+from ome_hooks.curation.lint import advise
+from ome_hooks.curation.slips import on_keys
 from ome_hooks.errors import OmeError
 from ome_hooks.library import cardstore
 from ome_hooks.library.card import Applicability, Card, by_name, slug, unknown_keys
@@ -22,7 +23,6 @@ from ome_hooks.library.frontmatter import LARGEST_FILE
 from ome_hooks.library.history import Version, fingerprint
 from ome_hooks.library.secrets import refuse_secrets
 from ome_hooks.library.store import Store
-from ome_hooks.text import one_line
 from ome_hooks.workspace import Workspace
 
 #: What the lifecycle decides, whatever the input says.
@@ -34,18 +34,6 @@ _ORIGINS = {
     "created_by": ("manual", "retrospective", "starter", "import"),
 }
 _PROVENANCE = {"id", "sources", "origin", "source_refs", *NOT_GIVEN}
-_ALSO_EXPECTED = {
-    "schema",
-    "digest",
-    "conflicts",
-    "mergeInto",
-    "merge_into",
-    "runId",
-    "path",
-    "staleAfter",
-    "createdAt",
-    "updatedAt",
-}
 
 
 def screen(fields: Mapping[str, Any], subject: str) -> None:
@@ -89,8 +77,7 @@ def changes_in(changes: Mapping[str, Any], subject: str, fixed: tuple[str, ...])
     """The fields to replace, under their Python names. A misspelled one is refused, since it would change nothing."""
     screen(changes, subject)
     named = by_name(changes)
-    unread = [key for key in unknown_keys(changes) if key not in _ALSO_EXPECTED]
-    if refused := unread + [name for name in fixed if name in named]:
+    if refused := unknown_keys(changes) + [name for name in fixed if name in named]:
         raise OmeError(f"{subject}: {', '.join(refused)}: this is no field that can be changed")
     return named
 
@@ -159,9 +146,4 @@ def add(store: Store, card: Card, text: str) -> CardFile:
 
 def advice_on(workspace: Workspace, card: Card, library: Library, given: Mapping[str, Any]) -> list[dict[str, str]]:
     """The gate's and lint's advice, after a word on any key of `given` that was not understood."""
-    unread = [key for key in unknown_keys(given) if key not in _ALSO_EXPECTED]
-    notes = [
-        advice("unknown-field", key, f"{one_line(key, 70)} is no field of a card, so recall does not use it.")
-        for key in unread
-    ]
-    return [*notes, *gate.judge(workspace, card), *advise(workspace, card, library)]
+    return [*on_keys(given), *gate.judge(workspace, card), *advise(workspace, card, library)]

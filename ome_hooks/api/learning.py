@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ome_hooks.api import drafting, lifecycle
+from ome_hooks.curation.slips import on_comments
 from ome_hooks.errors import OmeError
 from ome_hooks.files import parse_json
 from ome_hooks.library import frontmatter
@@ -36,7 +37,8 @@ def learn_file(
             raise OmeError(f"{name} must hold one card, as an object. `ome reflect candidates` takes a list.")
     else:
         text, fields = _read_markdown(data, name)
-    return learn(workspace, by_name(fields) | by_name(overrides) if overrides else fields, scope, activate, text)
+    made = learn(workspace, by_name(fields) | by_name(overrides) if overrides else fields, scope, activate, text)
+    return made | {"advice": [*(on_comments(text) if text else ()), *made["advice"]]}
 
 
 def _read_markdown(data: bytes, name: str) -> tuple[str, dict[str, Any]]:

@@ -5,13 +5,13 @@ is harmless, and finishes the job if the first was killed.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ome_hooks.api import drafting, finding
 from ome_hooks.api.libraries import prepare
-from ome_hooks.curation.lint import advise
+from ome_hooks.curation.lint import Advice, advise, on_merge
 from ome_hooks.errors import OmeError
 from ome_hooks.library.card import Applicability, Card
 from ome_hooks.library.cardfile import find_card
@@ -149,7 +149,7 @@ def merge(workspace: Workspace, card_id: str, target_id: str, scope: str = "glob
     with opened(workspace, card_id, scope) as source, opened(workspace, target_id, scope) as target:
         absorb(target, source.card)
         _shift(source, "archived", f"Merged into {target_id}")
-    return _report(workspace, target)
+    return _report(workspace, target, also=on_merge(source.card, target.card))
 
 
 def absorb(target: CardFile, card: Card) -> None:
@@ -196,6 +196,6 @@ def _unnumbered(text: str) -> str:
     return with_fields(text, {"revision": None, "digest": None})
 
 
-def _report(workspace: Workspace, file: CardFile, advised: bool = True) -> dict[str, Any]:
-    advice = advise(workspace, file.card, file.store.library) if advised else []
+def _report(workspace: Workspace, file: CardFile, advised: bool = True, also: Iterable[Advice] = ()) -> dict[str, Any]:
+    advice = [*also, *advise(workspace, file.card, file.store.library)] if advised else []
     return {"ok": True} | file.describe() | {"advice": advice}

@@ -7,9 +7,11 @@ from typing import Any
 from ome_hooks.api.cards import warnings
 from ome_hooks.curation.lint import advise
 from ome_hooks.curation.rivalry import Rivalry
+from ome_hooks.curation.slips import on_file
 from ome_hooks.errors import unknown
 from ome_hooks.library.card import Card
 from ome_hooks.library.folders import cards_folder
+from ome_hooks.library.frontmatter import read_text
 from ome_hooks.workspace import Workspace
 
 
@@ -37,7 +39,8 @@ def lint(
         rows: list[dict[str, Any]] = []
         for done, (path, library) in enumerate(judged.items(), 1):
             card = cards[path]
-            if found := [*advise(workspace, card, library), *rivalry.advise(path)]:
+            slips = on_file(read_text(path, library.trusted))
+            if found := [*slips, *advise(workspace, card, library), *rivalry.advise(path)]:
                 rows.append({"id": card.id, "scope": library.scope, "path": path, "advice": found})
             if progress:
                 progress(done, len(judged))

@@ -1,6 +1,7 @@
 """Advice on how a card is written. It never blocks a save."""
 
 import marshal
+import os
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -32,10 +33,22 @@ def advise(workspace: Workspace, card: Card, library: Library | None = None) -> 
         lambda: [
             *_on_situations(card),
             *_on_terms(workspace, card),
+            *_on_places(workspace, card),
             *_on_signals(workspace, card, home),
             *_on_examples(workspace, card, home),
         ]
     )
+
+
+def on_merge(source: Card, target: Card) -> Iterator[Advice]:
+    where = {"level", "project_key", "module_path"}
+    scopes = [card.applicability.model_dump(include=where) for card in (source, target)]
+    if target.applicability.level != "global" and scopes[0] != scopes[1]:
+        message = (
+            f"{target.id} applies only in {target.applicability.project_key}, so now the lesson of {source.id} does "
+            f"too. To widen it, run `ome experience edit {target.id} --scope-level global`."
+        )
+        yield advice("narrower-scope", "scope", message)
 
 
 def advice(code: str, field: str, message: str) -> Advice:
@@ -88,6 +101,17 @@ def _on_terms(workspace: Workspace, card: Card) -> Iterator[Advice]:
                 )
                 yield advice("generic-term", field, message)
             seen.setdefault(form, term)
+
+
+def _on_places(workspace: Workspace, card: Card) -> Iterator[Advice]:
+    scope = card.applicability
+    if scope.level != "global" and not scope.project_key:
+        message = "The card is limited to a project and names none, so it never applies. See `ome project status`."
+        yield advice("no-project-key", "scope.project_key", message)
+    outside = ("~", os.path.expanduser("~/"), f"{workspace.project.root}/")
+    for field, path in [("scope.module_path", scope.module_path or ""), *(("recall.paths", one) for one in card.paths)]:
+        if path.startswith(outside):
+            yield advice("absolute-path", field, f"{quoted(path)} never matches. Start it at the project's root.")
 
 
 def _on_signals(workspace: Workspace, card: Card, library: Library) -> Iterator[Advice]:

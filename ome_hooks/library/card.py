@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Annotated, Any, Literal
 from unicodedata import normalize
 
@@ -13,6 +14,11 @@ from ome_hooks.model import Model
 LONGEST_ID = 200  # bytes, leaving room for suffixes in a file name
 #: The fields that tell an experience.
 STORY = ("observation", "decision", "action", "evidence")
+#: Keys that stand beside a card's fields: ours, a candidate's, and those of oh-my-experience.
+_BESIDE = (
+    *("schema", "digest", "archived_from", "path", "conflicts", "mergeInto", "merge_into", "runId"),
+    *("staleAfter", "createdAt", "updatedAt"),
+)
 
 
 def checked_id(name: str) -> str:
@@ -179,9 +185,14 @@ def by_name(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: values[0] for name in given if (values := [value for value in given[name] if value is not None])}
 
 
+@cache
+def known_places() -> set[tuple[str, ...]]:
+    return {place for name in Card.model_fields for place in places(name)} | {(key,) for key in _BESIDE}
+
+
 def unknown_keys(fields: Mapping[str, Any]) -> list[str]:
     """The keys that no field is read from, such as misspelled ones."""
-    known = {place for name in Card.model_fields for place in places(name)}
+    known = known_places()
     groups = {place[0] for place in known if len(place) > 1}
     given = [
         place

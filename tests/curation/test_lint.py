@@ -145,3 +145,39 @@ def test_an_everyday_term_is_said_not_to_recall_its_card_alone(ome, library):
 def test_the_example_cards_get_no_advice(ome, library):
     library.add_examples()
     assert [line for line in ome.text("lint").splitlines() if line.startswith("  ")] == []
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"scope": "project"}, ["no-project-key"]),
+        ({"paths": ["~/shop/web/*.sql"]}, ["absolute-path"]),
+        ({"paths": ["/web/*.sql"]}, []),
+    ],
+)
+def test_a_place_that_can_never_match_is_named(fields, expected):
+    assert codes(**fields) == expected
+
+
+@pytest.mark.parametrize(
+    ("front", "expected"),
+    [
+        ("summary: PR #42 broke it", {"cut-at-comment"}),
+        ("summary: It broke # as agreed\nowner: payments", set()),
+        ("summary: |\n  - see PR #42", set()),
+        ("summary: It broke\nrecall: {trigger: [goreleaser]}", {"unknown-field"}),
+    ],
+)
+def test_what_is_typed_in_a_file_and_never_read_is_named(ome, library, front, expected):
+    text = f"---\nschema: ome-card\nid: release\n{front}\n---\n## Full Rule\n\n```\nTag it.\n```\n"
+    path = library.write("release.md", text)
+    assert ome("lint")["counts"].keys() & {"cut-at-comment", "unknown-field"} == expected
+    assert expected <= {note["code"] for note in ome("learn", path.rename(path.parents[2] / "new.md"))["advice"]}
+
+
+@pytest.mark.parametrize(("source", "target", "warned"), [("wide", "narrow", True), ("narrow", "wide", False)])
+def test_a_merge_that_narrows_a_lesson_says_so(ome, library, source, target, warned):
+    library.add("wide", "signing key")
+    library.add("narrow", "key rotation", scope={"level": "project", "projectKey": "github.com/acme/shop"})
+    advice = ome("experience", "merge", source, "--target", target)["advice"]
+    assert ("narrower-scope" in [note["code"] for note in advice]) == warned
