@@ -107,10 +107,11 @@ class _Call:
                 _thread.start_new_thread(_leave_soon, ())
                 self.record = {"kind": "error"} | self.record | {"error": error}
             if "kind" in self.record:
+                from ome_hooks import locations
                 from ome_hooks.usage import journal
 
                 self.record["ms"] = round(1000 * (time.monotonic() - self.started), 1)
-                journal.append(_library(self.data_dir), self.record)
+                journal.append(locations.data_dir_or_home(self.data_dir), self.record)
         finally:
             os._exit(0)  # tearing the interpreter down would add a tenth to every prompt
 
@@ -118,17 +119,6 @@ class _Call:
 def _leave_soon() -> NoReturn:
     time.sleep(_LAST_WORDS_SECONDS)
     os._exit(0)
-
-
-def _library(given: str | None) -> str:
-    """Where the journal goes, even when the settings that could point elsewhere are what failed."""
-    from ome_hooks import locations
-    from ome_hooks.errors import OmeError
-
-    try:
-        return locations.data_dir(given)
-    except OmeError:
-        return locations.config_home()
 
 
 def _option(arguments: list[str], name: str) -> str | None:

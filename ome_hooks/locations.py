@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ome_hooks.errors import OmeError
 from ome_hooks.files import read_json_object
 
 LIBRARY_FOLDER = ".oh-my-experience"
@@ -31,3 +32,11 @@ def data_dir(given: str | os.PathLike[str] | None = None) -> str:
     pointer = read_json_object(os.path.join(home, CONFIG_FILE)).get("dataDir")
     # A relative pointer starts at the config home, since hooks run in any folder.
     return absolute(os.path.join(home, os.path.expanduser(pointer))) if isinstance(pointer, str) else home
+
+
+def data_dir_or_home(given: str | None) -> str:
+    """For what must go on even when the settings that could point elsewhere cannot be read."""
+    try:
+        return data_dir(given)
+    except OmeError:
+        return config_home()

@@ -12,6 +12,7 @@ import orjson
 import typer
 
 from ome_hooks.errors import OmeError
+from ome_hooks.locations import data_dir_or_home
 from ome_hooks.workspace import Workspace
 
 Scope = Annotated[str, typer.Option("--scope", help="Which library: global or project.")]
@@ -30,8 +31,9 @@ class Options(NamedTuple):
 options: ContextVar[Options] = ContextVar("options")
 
 
-def workspace() -> Workspace:
-    opened = Workspace(options.get().data_dir, options.get().cwd)
+def workspace(despite_broken_settings: bool = False) -> Workspace:
+    given = options.get().data_dir
+    opened = Workspace(data_dir_or_home(given) if despite_broken_settings else given, options.get().cwd)
     if not os.path.isdir(opened.cwd):
         raise OmeError(f"--cwd: {opened.cwd} is not a folder.")
     return opened

@@ -108,7 +108,7 @@ def _on_places(workspace: Workspace, card: Card) -> Iterator[Advice]:
     if scope.level != "global" and not scope.project_key:
         message = "The card is limited to a project and names none, so it never applies. See `ome project status`."
         yield advice("no-project-key", "scope.project_key", message)
-    outside = ("~", os.path.expanduser("~/"), f"{workspace.project.root}/")
+    outside = ("~", os.path.expanduser("~/"), f"{workspace.project.root or workspace.cwd}/")
     for field, path in [("scope.module_path", scope.module_path or ""), *(("recall.paths", one) for one in card.paths)]:
         if path.startswith(outside):
             yield advice("absolute-path", field, f"{quoted(path)} never matches. Start it at the project's root.")

@@ -20,7 +20,7 @@ from ome_hooks.index.reader import Index
 from ome_hooks.library.folders import STATUSES, Library, cards_folder, markdown_files
 from ome_hooks.registration import Finding
 from ome_hooks.usage import cooling, journal
-from ome_hooks.workspace import Workspace
+from ome_hooks.workspace import SCOPES_FILE, Workspace
 
 _RECENT_SECONDS = 24 * 3600
 #: How much of a setting's name a key shares if it is a slip for it.
@@ -55,8 +55,10 @@ def _libraries(workspace: Workspace) -> tuple[int, list[Finding]]:
 
 def _settings(workspace: Workspace, longest_deadline_ms: int) -> Iterator[Finding]:
     root = workspace.data_dir
-    if not os.path.isdir(root):
-        yield Finding("error", f"There is no library at {root}.", "Run `ome init`.")
+    # A hook makes the folder for its own records, even where a library has gone from it.
+    if not os.path.isdir(root) or {*os.listdir(root)} <= {"usage", "indexes", SCOPES_FILE}:
+        fix = "Run `ome init`; if it has moved, `ome init --data-dir DIR`."
+        yield Finding("error", f"There is no library at {root}.", fix)
     elif not os.access(root, os.W_OK):
         yield Finding("warning", f"{root} is read-only, so cards repeat and no use is counted.", "Make it writable.")
     try:

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -171,3 +172,20 @@ def test_a_misspelt_setting_is_named_and_other_programs_keys_are_not(ome, librar
         "retrieval.minscore in config.json is ignored. Rename it minScore.",
         "recall.weights.w_exakt in config.json is ignored. Rename it w_exact.",
     ]
+
+
+def test_a_library_that_has_gone_is_still_missed_after_a_prompt(doctor, ome, hook, home):
+    ome("init", "--no-hook", "--examples", "--data-dir", home / "lessons")
+    (home / "lessons").rename(home / "elsewhere")
+    hook.context("stripe sent a refund twice")
+    assert "There is no library" in doctor()["said"]
+
+
+def test_settings_that_are_no_json_stop_neither_the_checks_nor_uninstalling(doctor, ome, library, home):
+    (library.root / "config.json").write_text('{"retrieval": {"maxCards": 3,},}')
+    assert "config.json is not valid JSON" in doctor()["said"]
+    assert states(doctor()).keys() == {"claude"}
+    (home / ".codex" / "ome-hooks").mkdir(parents=True)
+    # Another host's receipt keeps the uninstall from deleting the cache, which the other tests share.
+    shutil.copy(home / ".claude/ome-hooks/receipt.json", home / ".codex/ome-hooks")
+    assert [host["provider"] for host in ome("uninstall", "--provider", "claude")["hosts"]] == ["claude"]

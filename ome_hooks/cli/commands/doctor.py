@@ -12,7 +12,7 @@ def doctor() -> None:
     """Check the hosts, the cards and the settings, and say how to mend what is wrong."""
     from ome_hooks.api import health
 
-    report = health.doctor(door.workspace())
+    report = health.doctor(door.workspace(despite_broken_settings=True))
     checked = report["checked"]
     lines = [f"Library: {checked['dataDir']} ({checked['experiences']} cards)", *map(_line, checked["hosts"]), ""]
     problems = [f"Error: {text}" for text in report["errors"]] + [f"Warning: {text}" for text in report["warnings"]]

@@ -16,7 +16,7 @@ def uninstall(
     """Take out of the hosts what `ome init` put in. Your cards stay."""
     from ome_hooks.api import setup
 
-    done = setup.uninstall(door.workspace(), provider or (), dry_run)
+    done = setup.uninstall(door.workspace(despite_broken_settings=True), provider or (), dry_run)
     heading = "would be removed from" if dry_run else "removed from"
     lines = [line for host in done["hosts"] for line in hosts.changes(host, heading)] or ["Nothing was registered."]
     lines.append(f"Your cards and their usage records stay in {done['library']['path']}.")
