@@ -34,6 +34,13 @@ def parse_json(data: bytes, name: StrPath) -> Any:
         raise OmeError(f"{name} is not valid JSON: {error}") from None
 
 
+def decoded(data: bytes, name: StrPath) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise OmeError(f"{name} is not UTF-8 text; save it as UTF-8.") from None
+
+
 def read_json(path: StrPath) -> Any:
     with open(path, "rb") as file:
         return parse_json(file.read(), path)

@@ -6,7 +6,7 @@ from typing import Any
 from ome_hooks.api import drafting, lifecycle
 from ome_hooks.curation.slips import on_comments
 from ome_hooks.errors import OmeError
-from ome_hooks.files import parse_json
+from ome_hooks.files import decoded, parse_json
 from ome_hooks.library import frontmatter
 from ome_hooks.library.card import by_name
 from ome_hooks.library.cardfile import rule_section
@@ -42,10 +42,7 @@ def learn_file(
 
 
 def _read_markdown(data: bytes, name: str) -> tuple[str, dict[str, Any]]:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise OmeError(f"{name} is not UTF-8 text; save it as UTF-8.") from None
+    text = decoded(data, name)
     if name.lower().endswith((".yaml", ".yml")):
         text = f"---\n{text.removeprefix('---').strip()}\n---\n"
     version = drafting.version_of(text, name)

@@ -7,6 +7,7 @@ import typer
 from ome_hooks.api import records
 from ome_hooks.cli import door
 from ome_hooks.errors import OmeError
+from ome_hooks.files import decoded
 from ome_hooks.text import one_line
 
 Scope = Annotated[str | None, typer.Option("--scope", help="global (the default) or project.")]
@@ -27,7 +28,7 @@ def chosen(scope: str | None, scope_id: str | None) -> str:
 def text_of(typed: str | None, file: str | None) -> str | None:
     if typed is not None and file is not None:
         raise OmeError("Give the text or --file, not both.", "usage")
-    return typed if file is None else door.read_input(file).decode("utf-8-sig")
+    return typed if file is None else decoded(door.read_input(file), file)
 
 
 def add(family: str, scope: str, text: str | None, draft: bool, **fields: str | None) -> None:

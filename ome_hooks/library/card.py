@@ -32,7 +32,14 @@ def checked_id(name: str) -> str:
 
 def _listed(value: object) -> object:
     items = [value] if isinstance(value, str) else [] if value is None else value
-    return [item for item in items if item != ""] if isinstance(items, list) else items
+    return [_as_typed(item) for item in items if item != ""] if isinstance(items, list) else items
+
+
+def _as_typed(item: object) -> object:
+    """YAML reads `- TypeError: x is undefined` as a mapping, which in a list of texts it cannot be meant as."""
+    if isinstance(item, dict) and len(item) == 1 and all(isinstance(part, str) for part in (*item, *item.values())):
+        return ": ".join(*item.items())
+    return item
 
 
 def _labelled(value: object) -> object:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from yaml.scanner import ScannerError
 
 from ome_hooks.errors import OmeError
 
@@ -53,7 +54,8 @@ def parse(source: str) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
         cause = getattr(error, "problem", None) or getattr(error, "reason", "")
-        raise OmeError(f"its front matter is not valid YAML{where}: {cause}") from None
+        hint = "; put a value in quotes if it holds `: ` or starts with a symbol" * isinstance(error, ScannerError)
+        raise OmeError(f"its front matter is not valid YAML{where}: {cause}{hint}") from None
     if not isinstance(fields, dict):
         raise OmeError("its front matter is not a list of `key: value` lines")
     return fields

@@ -60,4 +60,5 @@ def parse_record(version: Version, family: str, path: str) -> Record:
     folder, name = os.path.split(path)
     implied = {"id": os.path.splitext(name)[0], "status": os.path.basename(folder)}
     text = version.body.rstrip().lstrip("\n")
-    return Record.parse(implied | version.fields | {"family": family, "text": text}, f"it is not a valid {family}")
+    subject = f"it is not a valid {family}" + ("" if "id" in version.fields else " (its id is its file's name)")
+    return Record.parse(implied | version.fields | {"family": family, "text": text}, subject)

@@ -121,3 +121,9 @@ def test_ending_the_input_at_the_question_for_a_target_merges_nothing(ome, libra
     answers("m")
     assert "Into which card? [widgets]" in ome.text("review")
     assert waiting(ome) == ["draft"]
+
+
+def test_two_decisions_on_one_item_change_nothing(ome, queue):
+    before = waiting(ome)
+    assert "two different decisions" in ome.error("review", "--approve", "gadgets", "--reject", "gadgets")
+    assert waiting(ome) == before

@@ -25,3 +25,11 @@ def test_a_mistake_gets_one_line_that_names_the_cause(ome, library, arguments, c
 def test_a_card_cannot_steer_the_terminal(ome, library):
     library.add("keys", "rotate the signing key", rule="\x1b[2JRotate it.")
     assert "\x1b" not in ome.text("experience", "show", "keys")
+
+
+def test_a_file_in_another_encoding_and_a_missing_editor_are_named(ome, library, home, monkeypatch):
+    (home / "note.txt").write_bytes("中文".encode("gbk"))
+    assert "note.txt is not UTF-8" in ome.error("memory", "add", "--file", home / "note.txt")
+    library.add("keys", "rotate the signing key")
+    monkeypatch.setenv("VISUAL", "nonesuch --wait")
+    assert "The editor nonesuch is not found" in ome.error("experience", "edit", "keys")

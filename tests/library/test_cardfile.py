@@ -185,3 +185,15 @@ def test_a_rule_keeps_code_blocks_whose_fences_are_as_long_as_its_own(after):
 def test_an_inner_block_that_is_never_closed_takes_in_no_other_section():
     text = CARD.replace("Rotate it.", "```sh\nmake") + "\n## Example\n\n```\nls\n```\n"
     assert parse_card(text).rule == "```sh\nmake"
+
+
+def test_a_term_with_a_colon_needs_no_quotes_and_outlives_an_edit():
+    text = CARD.replace(f" [{PROMPT}]", "\n    - TypeError: x is undefined")
+    assert parse_card(text).triggers == ["TypeError: x is undefined"]
+    both = ["TypeError: x is undefined", "optional chaining"]
+    assert parse_card(revised(text, {"triggers": both})).triggers == both
+
+
+def test_a_value_that_yaml_cannot_scan_gets_the_remedy():
+    with pytest.raises(OmeError, match=r"line 6: .* in quotes"):
+        parse_card(with_field("paths:\n  - *.sql"))

@@ -1,4 +1,5 @@
 import sys
+from collections import Counter
 from typing import Annotated, Any
 
 import typer
@@ -34,6 +35,9 @@ def review(
         raise OmeError("Use only one of --list, --approve-all, and the options that name items.", "usage")
     if any(named.values()):
         chosen = {action: waiting.find(workspace, names, scope, kind) for action, names in named.items() if names}
+        keys = Counter(key for items in chosen.values() for key in {item["key"] for item in items})
+        if (most := keys.most_common(1)[0])[1] > 1:
+            raise OmeError(f"{most[0]} is given two different decisions, so nothing was changed.", "usage")
         return _decide(chosen, target, reason)
     listing = waiting.list_pending(workspace, scope, kind)
     if approve_all:
