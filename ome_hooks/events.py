@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ome_hooks.recall.candidate import aliases
 from ome_hooks.usage.conversation import Conversation
 
 TYPE_CHECKING = False
@@ -132,7 +133,7 @@ def _show(
 def _own_terms(candidate: Candidate) -> list[str]:
     """The terms that recalled the card. Each is checked against the card, so no word of the prompt can slip in."""
     card = candidate.card
-    own = "\n".join(card["triggers"] + [alias for group in card["aliases"].values() for alias in group])
+    own = "\n".join(card["triggers"] + aliases(card))
     found = [
         term
         for field, term, weight, _ in candidate.reasons

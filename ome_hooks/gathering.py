@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
     from ome_hooks.recall.candidate import Candidate
     from ome_hooks.recall.reading import Reading
-    from ome_hooks.workspace import Scope, Workspace
+    from ome_hooks.scoping import Scope
+    from ome_hooks.workspace import Workspace
 
 CAP_VARIABLE = "POWERCONTEXT_SERVER_RUNTIME_CONTEXT_ASSEMBLY_MAX_ENTRIES"
 PROFILE_ID = "profile"

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import sys
 
+from ome_hooks.errors import OmeError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Protocol
@@ -52,6 +54,13 @@ class Event:
         self.failed = False
         #: The files that a tool edited.
         self.files: list[str] = []
+
+
+def checked(name: str, *others: str) -> str:
+    """A host's name as a user gave it. `others` are words that may stand in its place."""
+    if name not in (*HOSTS, *others):
+        raise OmeError(f"There is no host {name!r}. Give one of {', '.join([*HOSTS, *others])}.", "not_found")
+    return name
 
 
 def adapter(name: str) -> Adapter:

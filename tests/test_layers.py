@@ -19,6 +19,7 @@ LAYERS = [
     {"hosts", "registration", "transcripts", "pipeline"},
     {"usage"},
     {"workspace"},
+    {"scoping"},
     {"context"},
     {"index"},
     {"recall"},

@@ -9,7 +9,7 @@ import pytest
 # Whatever these import in turn is theirs to choose, and differs between Python versions.
 ALLOWED = "__future__ _thread functools gc itertools json marshal math operator os re _sqlite3 stat time zlib Stemmer"
 ANY_EVENT = "__main__ hook hosts errors files locations adapters adapters.codex adapters.hook_json events workspace"
-ANY_EVENT += " project text index index.cache index.lexicon index.reader library library.folders recall"
+ANY_EVENT += " scoping project text index index.cache index.lexicon index.reader library library.folders recall"
 ANY_EVENT += " recall.candidate recall.language usage usage.conversation"
 RECALL = "injection pipeline context context.frame library.applicability usage.journal recall.evidence recall.reading"
 RECALL += " recall.scoring recall.selection recall.signals recall.subjects recall.wording"

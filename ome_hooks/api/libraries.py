@@ -10,7 +10,8 @@ from ome_hooks.errors import OmeError
 from ome_hooks.library.folders import STATUSES, Library, cards_folder
 from ome_hooks.library.sidefiles import inside
 from ome_hooks.locations import LIBRARY_FOLDER
-from ome_hooks.workspace import SCOPES_FILE, Workspace
+from ome_hooks.scoping import SCOPES_FILE
+from ome_hooks.workspace import Workspace
 
 _IGNORED = (
     "events.jsonl",

@@ -4,7 +4,8 @@ import os
 
 from ome_hooks.errors import OmeError
 from ome_hooks.library.applicability import comparable
-from ome_hooks.workspace import GLOBAL, Workspace
+from ome_hooks.scoping import GLOBAL
+from ome_hooks.workspace import Workspace
 
 
 def of_work(workspace: Workspace, named: str, module: str, file: str) -> tuple[Workspace, str]:

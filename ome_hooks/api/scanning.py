@@ -13,7 +13,7 @@ from ome_hooks.clock import now
 from ome_hooks.curation.corrections import subject
 from ome_hooks.curation.grouping import grouped
 from ome_hooks.curation.scan import MOST_KEPT, Correction, Scan
-from ome_hooks.errors import OmeError, unknown
+from ome_hooks.errors import OmeError
 from ome_hooks.files import make_untracked, write_json
 from ome_hooks.library.secrets import redact
 from ome_hooks.text import one_line
@@ -38,9 +38,8 @@ def scan(
     all_projects: bool = False,
 ) -> dict[str, Any]:
     """Returns the pack with its `path`, which is None when there was nothing to write."""
-    if provider not in (None, "all", *hosts.HOSTS):
-        raise unknown(f"provider (of {', '.join(hosts.HOSTS)}) named", str(provider), hosts.HOSTS)
-    providers = [host for host in hosts.HOSTS if provider in (None, "all", host)]
+    provider = hosts.checked(provider or "all", "all")
+    providers = [host for host in hosts.HOSTS if provider in ("all", host)]
     start = _start(since) if since else 0
     found = Scan(workspace, start, focus, all_projects)
     for host in providers:

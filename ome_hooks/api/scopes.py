@@ -8,7 +8,8 @@ from ome_hooks.api.libraries import lay_out
 from ome_hooks.errors import OmeError
 from ome_hooks.library.folders import Library
 from ome_hooks.locations import LIBRARY_FOLDER
-from ome_hooks.workspace import GLOBAL, SCOPES_FILE, Workspace
+from ome_hooks.scoping import GLOBAL, SCOPES_FILE
+from ome_hooks.workspace import Workspace
 
 
 def create(workspace: Workspace, scope_id: str, path: str | None = None) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from ome_hooks.errors import OmeError, unknown
-from ome_hooks.hosts import HOSTS
+from ome_hooks import hosts
+from ome_hooks.errors import OmeError
 from ome_hooks.usage import DAY, ledger
 from ome_hooks.usage.ledger import Counts, Ledger
 from ome_hooks.usage.rollup import COUNTERS
@@ -74,8 +74,8 @@ def state_of(book: Ledger, key: str, digest: int | None) -> str:
 def _check(days: int | None, provider: str | None) -> None:
     if days is not None and days < 1:
         raise OmeError("The number of days is at least 1.")
-    if provider not in (None, *HOSTS, "unknown"):
-        raise unknown("host", str(provider), HOSTS)
+    if provider is not None:
+        hosts.checked(provider, "unknown")
 
 
 def _overview(book: Ledger, days: int | None, provider: str | None) -> Json:

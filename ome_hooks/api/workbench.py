@@ -27,8 +27,7 @@ def trial(workspace: Workspace, prompt: str, provider: str) -> Json:
     `context` is the injected text. `cards` are the near ones, the first `listed` of them worth showing. `pieces` is
     the prompt as it was read, cut where the places in `cards` of those that matched it change.
     """
-    if provider not in hosts.HOSTS:
-        raise unknown("host", provider, hosts.HOSTS)
+    hosts.checked(provider)
     skipped = events.is_maintenance(prompt)
     made = (
         injection.Injection("", []) if skipped else injection.for_prompt(workspace, hosts.adapter(provider), prompt, ())

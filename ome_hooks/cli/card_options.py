@@ -10,6 +10,7 @@ import typer
 
 from ome_hooks.cli import door
 from ome_hooks.files import parse_json
+from ome_hooks.recall.candidate import aliases
 
 
 class _Option(NamedTuple):
@@ -94,7 +95,7 @@ def card_page(card: dict[str, Any]) -> str:
         ],
         "Use when": card.get("situations"),
         "Terms": card.get("triggers"),
-        "Aliases": [alias for group in card.get("aliases", {}).values() for alias in group],
+        "Aliases": aliases(card),
         "Ignore when": card.get("negativeTriggers"),
         "Examples": card.get("examples"),
         "Near misses": card.get("nearMisses"),

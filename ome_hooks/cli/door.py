@@ -3,10 +3,10 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import orjson
 import typer
@@ -45,6 +45,10 @@ def emit(data: object, text: str | Callable[[], str]) -> None:
         print(orjson.dumps(data, option=orjson.OPT_INDENT_2).decode())
     else:
         print((text if isinstance(text, str) else text()).translate(_CONTROLS))
+
+
+def warnings(result: Mapping[str, Any]) -> list[str]:
+    return [f"Warning: {warning}" for warning in result["warnings"]]
 
 
 def fail(error: OmeError) -> int:

@@ -69,7 +69,7 @@ def add_lifecycle(app: typer.Typer, family: str) -> None:
             f"{record['status']:8}  {record['id']}  {one_line(record['title'] or record['text'], 80)}"
             for record in listing["records"]
         ]
-        notes = [f"Warning: {warning}" for warning in listing["warnings"]]
+        notes = door.warnings(listing)
         door.emit(listing, "\n".join([*(rows or [f"There is no {family} in this scope."]), *notes]))
 
     @app.command()

@@ -37,4 +37,4 @@ def _page(pack: dict[str, Any]) -> str:
         lines.append("There is nothing to draft from, so no pack was written.")
     if counts["elsewhere"] and not pack["path"]:
         lines.append(f"Conversations in other projects: {counts['elsewhere']}. --all-projects reads them too.")
-    return "\n".join(lines + [f"Warning: {warning}" for warning in pack["warnings"]])
+    return "\n".join(lines + door.warnings(pack))

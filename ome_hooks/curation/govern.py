@@ -9,7 +9,7 @@ from itertools import combinations
 from typing import Any
 
 from ome_hooks import text
-from ome_hooks.recall.candidate import Candidate
+from ome_hooks.recall.candidate import Candidate, aliases
 from ome_hooks.recall.selection import alike
 from ome_hooks.usage import DAY
 from ome_hooks.usage.ledger import Counts, Ledger
@@ -117,7 +117,7 @@ class Review:
 def own_terms(card: Json) -> list[str]:
     from ome_hooks.recall.profile import terms
 
-    return terms(card["triggers"] + [alias for group in card["aliases"].values() for alias in group])
+    return terms(card["triggers"] + aliases(card))
 
 
 def _duplicate(card: Candidate, kept: Candidate) -> Json:

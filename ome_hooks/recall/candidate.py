@@ -65,3 +65,8 @@ class Candidate:
 def digest(card: dict[str, Any]) -> int:
     """Version 2 of marshal has no back references, so equal cards give equal bytes."""
     return zlib.crc32(marshal.dumps(card, 2))
+
+
+def aliases(card: dict[str, Any]) -> list[str]:
+    """Those of a dumped card, without their labels."""
+    return [alias for group in card.get("aliases", {}).values() for alias in group]

@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import cast
 
 from ome_hooks.errors import OmeError
-from ome_hooks.hosts import HOSTS
+from ome_hooks.hosts import HOSTS, checked
 from ome_hooks.registration import HostSetup, Launcher
 from ome_hooks.setup.plan import Registration
 
@@ -31,9 +31,7 @@ def found_hosts() -> list[str]:
 
 def named_hosts(typed: Iterable[str]) -> list[str]:
     """The hosts in `--provider` values, which may be `all` or lists with commas."""
-    names = {name.strip().lower() for value in typed for name in value.split(",")}
-    if unknown := sorted(names - {*HOSTS, "all"}):
-        raise OmeError(f"A provider is {', '.join(HOSTS)} or all, not {unknown[0]!r}.")
+    names = {checked(name.strip().lower(), "all") for value in typed for name in value.split(",")}
     return [name for name in HOSTS if names & {name, "all"}]
 
 

@@ -19,8 +19,9 @@ from ome_hooks.index.cache import REBUILT
 from ome_hooks.index.reader import Index
 from ome_hooks.library.folders import STATUSES, Library, cards_folder, markdown_files
 from ome_hooks.registration import Finding
+from ome_hooks.scoping import SCOPES_FILE
 from ome_hooks.usage import cooling, journal
-from ome_hooks.workspace import SCOPES_FILE, Workspace
+from ome_hooks.workspace import Workspace
 
 _RECENT_SECONDS = 24 * 3600
 #: How much of a setting's name a key shares if it is a slip for it.

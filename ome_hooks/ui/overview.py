@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from ome_hooks.api import glance, statistics
+from ome_hooks.scoping import GLOBAL
 from ome_hooks.ui.charts import chart
 from ome_hooks.ui.visit import Visiting
-from ome_hooks.workspace import GLOBAL
 
 router = APIRouter()
 

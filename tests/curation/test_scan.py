@@ -211,7 +211,7 @@ def test_only_the_newest_corrections_are_held(hosts, said, monkeypatch):
 
 def test_with_nothing_found_or_bad_input_nothing_is_written(ome, library):
     assert ome("reflect", "scan")["path"] is None
-    assert "Did you mean claude?" in ome.error("reflect", "scan", "--provider", "claud")
+    assert "no host 'claud'. Give one of codex, claude" in ome.error("reflect", "scan", "--provider", "claud")
     assert "30d" in ome.error("reflect", "scan", "--since", "last week")
     assert "topic" in ome.error("reflect", "scan", "--focus", "the")
     assert not (library.root / "evidence").exists()

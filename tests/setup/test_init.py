@@ -74,7 +74,7 @@ def test_no_hook_touches_no_host(ome, snapshot):
 
 
 def test_an_unknown_provider_is_refused(ome):
-    assert "codex, claude, hermes or all, not 'cursor'" in ome.error("init", "--provider", "codex,cursor")
+    assert "'cursor'. Give one of codex, claude, hermes, all" in ome.error("init", "--provider", "codex,cursor")
 
 
 def test_on_a_terminal_it_asks_first(home):

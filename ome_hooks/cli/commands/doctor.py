@@ -15,7 +15,7 @@ def doctor() -> None:
     report = health.doctor(door.workspace(despite_broken_settings=True))
     checked = report["checked"]
     lines = [f"Library: {checked['dataDir']} ({checked['experiences']} cards)", *map(_line, checked["hosts"]), ""]
-    problems = [f"Error: {text}" for text in report["errors"]] + [f"Warning: {text}" for text in report["warnings"]]
+    problems = [f"Error: {text}" for text in report["errors"]] + door.warnings(report)
     door.emit(report, "\n".join(lines + (problems or ["Nothing is wrong."])))
     if not report["ok"]:
         raise typer.Exit(1)

@@ -65,7 +65,7 @@ def _page(report: dict[str, Any]) -> str:
             *_table(_COLUMNS, rows),
             f"False recalls: {figures['falseRecalls']} of {figures['negatives']} prompts that expect no card.",
             *(f"{name} is below its floor." for name in report["belowFloor"]),
-            *(f"Warning: {warning}" for warning in report["warnings"]),
+            *door.warnings(report),
         ]
     )
 

@@ -150,4 +150,4 @@ def _table(listing: dict[str, Any], when_empty: str) -> str:
         for card in listing["experiences"]
     ] or [when_empty]
     lines += [f"Skipped {card['path']}: {card['message']}" for card in listing["invalidCards"]]
-    return "\n".join(lines + [f"Warning: {warning}" for warning in listing["warnings"]])
+    return "\n".join(lines + door.warnings(listing))

@@ -85,4 +85,4 @@ def _report(found: dict[str, Any]) -> Iterator[str]:
         yield "No card needs a decision."
     if found["muted"]:
         yield f"Muted: {', '.join(card['id'] for card in found['muted'])}"
-    yield from (f"Warning: {warning}" for warning in found["warnings"])
+    yield from door.warnings(found)

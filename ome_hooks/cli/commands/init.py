@@ -44,4 +44,4 @@ def _told(done: dict[str, Any], no_hook: bool) -> str:
         lines.append("No host was found. Install Codex, Claude Code or Hermes, then run `ome init` again.")
     if not planned and not done["cards"]:
         lines.append("Write a card with `ome learn`, or start from ours with `ome init --examples`.")
-    return "\n".join(lines + [f"Warning: {warning}" for warning in done["warnings"]])
+    return "\n".join(lines + door.warnings(done))

@@ -26,6 +26,6 @@ def _page(report: dict[str, Any]) -> str:
         lines.append(f"{card['id']}  {card['path']}")
         lines += [f"  {entry['code']} ({entry['field']}): {entry['message']}" for entry in card["advice"]]
         lines.append("")
-    lines += [f"Warning: {warning}" for warning in report["warnings"]]
+    lines += door.warnings(report)
     counts = ", ".join(f"{count} {code}" for code, count in report["counts"].items())
     return "\n".join([*lines, f"Cards checked: {report['checked']}. Advice: {counts or 'none'}."])

@@ -65,7 +65,7 @@ def _account(told: dict[str, Any], in_full: bool) -> list[str]:
             ]
     if elsewhere := [card["id"] for card in told["filteredByApplicability"]]:
         lines += ["", f"Scoped to another project or module: {', '.join(elsewhere)}"]
-    return lines + [f"Warning: {warning}" for warning in told["warnings"]]
+    return lines + door.warnings(told)
 
 
 def _envelope(told: dict[str, Any]) -> list[str]:

@@ -68,7 +68,7 @@ def list_(scope: door.Scope = "global") -> None:
         + one_line(str(run["focus"] or ""), 60)
         for run in listing["retrospectives"]
     ]
-    warnings = [f"Warning: {warning}" for warning in listing["warnings"]]
+    warnings = door.warnings(listing)
     report(listing, *(lines or ["No runs. Begin one with `ome reflect start`."]), *warnings)
 
 

@@ -42,7 +42,7 @@ def review(
     listing = waiting.list_pending(workspace, scope, kind)
     if approve_all:
         return _decide({"approve": listing["pending"]}, None, reason)
-    warnings = [f"Warning: {warning}" for warning in listing["warnings"]]
+    warnings = door.warnings(listing)
     if list_ or door.options.get().json or not listing["pending"]:
         lines = [f"{item['kind']:10}  {item['scope']:7}  {_name(item)}" for item in listing["pending"]]
         return report(listing, *(lines or ["Nothing waits for review."]), *warnings)

@@ -25,7 +25,7 @@ def list_() -> None:
     """List the scopes; * marks the one of this folder."""
     listing = scopes.list_scopes(door.workspace())
     rows = [f"{'*' if scope['id'] == listing['current'] else ' '} {_line(scope)}" for scope in listing["scopes"]]
-    door.emit(listing, "\n".join(rows + [f"Warning: {warning}" for warning in listing["warnings"]]))
+    door.emit(listing, "\n".join(rows + door.warnings(listing)))
 
 
 @app.command()

@@ -43,7 +43,7 @@ def _report(found: dict[str, Any]) -> str:
         lines.append(f"--json also lists the other cards ({rest}).")
     if found["errors"]:
         lines.append(f"Hook calls with an error: {found['errors']}. Run `ome doctor`.")
-    return "\n".join(lines + [f"Warning: {warning}" for warning in found["warnings"]])
+    return "\n".join(lines + door.warnings(found))
 
 
 def _share(row: dict[str, Any], rate: str) -> str:
