@@ -64,7 +64,7 @@ class _Switch(Entry):
         if not self.listed:
             self.remove(section, [])
         elif NAME not in section:
-            section.append(NAME)
+            section.insert(0, NAME)  # at the end it would land below the comment that opens the next setting
 
     def remove(self, section: list[Any], before: list[Any]) -> None:
         if NAME in section:

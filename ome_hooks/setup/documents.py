@@ -6,6 +6,8 @@ The TOML and YAML libraries are slow to import, so each waits for a file of its 
 import io
 import json
 import re
+from copy import deepcopy
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +37,17 @@ def render(path: Path, document: Any, former: bytes | None) -> bytes:
     return text.replace("\n", "\r\n" if "\r\n" in old else "\n").encode(errors="backslashreplace")
 
 
+def unshared(parent: Any, key: str) -> Any:
+    """The list or table under a key, fit to be changed: through YAML's anchors, other settings may share it."""
+    value = parent[key]
+    anchored = getattr(getattr(value, "anchor", None), "value", None)
+    inherited = getattr(parent, "merge", None) and key not in dict(parent.non_merged_items())
+    if anchored or inherited:
+        parent[key] = deepcopy(value)
+        parent[key].yaml_set_anchor(None)
+    return parent[key]
+
+
 def _text(content: bytes | None) -> str:
     return (content or b"").decode(json.detect_encoding(content or b""))
 
@@ -62,7 +75,7 @@ def _write_toml(document: Any, old: str) -> str:
     text: str = document.as_string()
     if _read_toml(text).unwrap() != document.unwrap():
         raise ValueError("write its dotted keys as [tables]")
-    return text
+    return _with_comments_of(old, text)
 
 
 def _read_yaml(text: str) -> Any:
@@ -80,12 +93,25 @@ def _write_yaml(document: Any, old: str) -> str:
     from ruamel.yaml.util import load_yaml_guess_indent
 
     yaml, stream = _yaml(), io.StringIO()
-    loaded, indent, offset = load_yaml_guess_indent(old)
+    _, indent, offset = load_yaml_guess_indent(old)
     if offset is not None:
         yaml.indent(sequence=indent, offset=offset)
-    yaml.dump(document, stream)
-    only_comments = loaded is None and old.strip()
-    return (f"{old.rstrip()}\n" if only_comments else "") + stream.getvalue()
+    if nested := re.search(r"^\w.*:\n( +)\w", old, re.MULTILINE):
+        yaml.indent(mapping=len(nested[1]))
+    if document:
+        yaml.dump(document, stream)
+    return _with_comments_of(old, stream.getvalue())
+
+
+def _with_comments_of(old: str, new: str) -> str:
+    """Both libraries count the comment lines after an entry as part of it, and would drop them with it."""
+    before, after = old.split("\n"), new.split("\n")
+    kept, lines = set(map(str.strip, after)), []
+    for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        gone = [] if kind == "equal" else before[start:end]
+        lines += [line for line in gone if line.lstrip().startswith("#") and line.strip() not in kept]
+        lines += after[first:last]
+    return "\n".join(lines)
 
 
 def _yaml() -> Any:

@@ -166,8 +166,8 @@ def _section(node: Any, entry: Entry) -> Any:
         empty = entry.empty() if depth == len(entry.keys) else {}
         if node.get(key) is None:
             node[key] = empty
-        node = node[key]
-        if not isinstance(node, type(empty)):
+        node = documents.unshared(node, key) if isinstance(node[key], type(empty)) else None
+        if node is None:
             kind = "a list" if isinstance(empty, list) else "settings by name"
             raise OmeError(f"{entry.path}: {'.'.join(entry.keys[:depth])} must hold {kind}, so nothing was changed.")
     return node

@@ -216,6 +216,11 @@ def test_someone_elses_server_of_our_name_is_left_alone(ome, file):
         "# mine\n",
         "# mine\nmode: off\nplugins:\n",
         "# mine\nplugins:\n  enabled: [a]\n",
+        "# mine",
+        "# mine\ntoolsets: &list [a]\nplugins:\n  enabled: *list\n",
+        "# mine\nplugins:\n  enabled: &none []\n  disabled: *none\n",
+        "# mine\nbase: &base\n  enabled: [a]\nplugins:\n  <<: *base\n",
+        "# mine\nbase: &base\n  enabled: [a]\nplugins: *base\n",
         "# mine\nplugins:\n  enabled:\n    - a\n  disabled:\n    - ome\n",
     ],
 )
@@ -225,10 +230,18 @@ def test_the_plugin_joins_any_shape_of_hermes_configuration(ome, file, config):
 
     merged, own = yaml.safe_load(path.read_text()), yaml.safe_load(config) or {}
     plugins = merged.pop("plugins")
-    assert plugins["enabled"] == [*(own.pop("plugins", None) or {}).get("enabled", []), "ome"]
+    assert plugins["enabled"] == ["ome", *(own.pop("plugins", None) or {}).get("enabled", [])]
     assert not plugins.get("disabled")
     assert merged == own
     assert path.read_text().startswith("# mine\n")
+
+
+def test_the_plugin_adds_one_line_to_hermes_configuration(ome, file):
+    head, tail = "model:\n    name: x\nplugins:\n    enabled:\n", "        - a\n\n# Display\nskin: dark\n"
+    path = file(".hermes/config.yaml").write(head + tail).path
+    ome("init", "--provider", "hermes")
+
+    assert path.read_text() == f"{head}        - ome\n{tail}"
 
 
 def test_the_hosts_own_variables_move_their_folders(ome, home, monkeypatch):

@@ -53,6 +53,26 @@ def test_what_the_user_added_since_stays(ome, file):
     assert list(notes.path.parent.iterdir()) == [notes.path]
 
 
+@pytest.mark.parametrize(
+    ("name", "own", "added"),
+    [
+        (".codex/config.toml", 'model = "x"\n', "\n# my profile\n[profiles.fast]\nmodel = 'y'\n# last\n"),
+        (".codex/config.toml", "", "# [mcp_servers.old]\n# command = 'old'"),
+        (".hermes/config.yaml", "model: x\n", "\n# my skin\nskin: dark\n"),
+        (".hermes/config.yaml", "", "# nothing yet\n"),
+        (".hermes/config.yaml", "plugins:\n  enabled:\n  # - foo\n", "skin: dark\n"),
+        (".hermes/config.yaml", "plugins:\n  enabled:\n  # - foo\n  - a\n", "# my skin\nskin: dark\n"),
+    ],
+)
+def test_comments_beside_our_entry_outlive_it(ome, file, name, own, added):
+    config = file(name).write(own)
+    ome("init", "--provider", "codex,hermes")
+    config.write(config.path.read_text() + added)
+    ome("uninstall")
+
+    assert config.path.read_text().split() == (own + added).split()
+
+
 def test_one_provider_can_be_removed_alone(ome):
     ome("init", "--provider", "all")
     ome("uninstall", "--provider", "codex")
