@@ -79,6 +79,11 @@ class Workspace(Scoping):
 
         return self.index(library, f"{RECORD_FOLDERS[family]}/{status}", read)
 
+    def note_skipped_files(self) -> None:
+        """Add to the warnings what is wrong in the folders that were read so far."""
+        for index in filter(None, self._indexes.values()):
+            self.warnings += [(index.library.root, fault) for fault in index.faults()]
+
     def healed(self, read: Callable[[], T]) -> T:
         """Run something that reads indexes; if one proves damaged, build it again and run once more."""
 

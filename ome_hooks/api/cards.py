@@ -182,8 +182,5 @@ def _searched(card: dict[str, Any], keys: tuple[str, ...]) -> str:
 def warnings(workspace: Workspace, opened: list[Index], invalid_too: bool = True, root: str | None = None) -> list[str]:
     """What is wrong in these indexes' files and elsewhere in the workspace; with `root`, in that library alone."""
     return [message for concerns, message in workspace.warnings if root in (None, concerns)] + [
-        f"{os.path.join(index.folder, name)}{' is skipped' if left_out else ''}: {cause}"
-        for index in opened
-        for name, cause, left_out in index.problems
-        if root in (None, index.library.root) and (invalid_too or not left_out)
+        fault for index in opened if root in (None, index.library.root) for fault in index.faults(invalid_too)
     ]

@@ -81,6 +81,7 @@ def prepare(
     if assembly:
         check_cap(assembly, entry_cap(context_assembly_max_entries))
     found = Gathering(there, injection.without_assembled(asked.query), limits(assembly))
+    there.note_skipped_files()
     text, _ = assemble(found.ranked, assembly, asked.max_bytes, asked.scope_id)
     return PreparedContext(status="ready" if text else "empty", content=text or None, content_bytes=len(text.encode()))
 

@@ -28,6 +28,7 @@ def chosen(scope: str | None, scope_id: str | None) -> str:
 def text_of(typed: str | None, file: str | None) -> str | None:
     if typed is not None and file is not None:
         raise OmeError("Give the text or --file, not both.", "usage")
+    file = "-" if typed == "-" else file
     return typed if file is None else decoded(door.read_input(file), file)
 
 

@@ -80,6 +80,14 @@ class Index:
     def numbers(self) -> list[int]:
         return list(self.ids().values())
 
+    def faults(self, skipped_too: bool = True) -> list[str]:
+        """The `problems`, as warnings."""
+        return [
+            f"{os.path.join(self.folder, name)}{' is skipped' if left_out else ''}: {cause}"
+            for name, cause, left_out in self.problems
+            if skipped_too or not left_out
+        ]
+
     def cards(self) -> list[tuple[str, dict[str, Any]]]:
         """The path and `Card.dump()` of every valid card."""
         query = "SELECT name, card FROM json_each(?) CROSS JOIN cards ON number = value"

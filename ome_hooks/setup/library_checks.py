@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from difflib import get_close_matches
-from itertools import takewhile
+from itertools import product, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from ome_hooks.library.folders import STATUSES, Library, cards_folder, markdown_
 from ome_hooks.registration import Finding
 from ome_hooks.scoping import SCOPES_FILE
 from ome_hooks.usage import cooling, journal
-from ome_hooks.workspace import Workspace
+from ome_hooks.workspace import RECORD_FOLDERS, Workspace
 
 _RECENT_SECONDS = 24 * 3600
 #: How much of a setting's name a key shares if it is a slip for it.
@@ -50,6 +50,8 @@ def _libraries(workspace: Workspace) -> tuple[int, list[Finding]]:
         indexes = [index for status in STATUSES if (index := workspace.index(library, cards_folder(status)))]
         cards += sum(index.count for index in indexes)
         findings += _cards(library, indexes)
+        for family, status in product(RECORD_FOLDERS, STATUSES):
+            findings += _problems(records) if (records := workspace.records(library, family, status)) else ()
         workspace.signals(library)
     return cards, findings
 
@@ -119,15 +121,19 @@ def _is_sound(workspace: Workspace, path: Path) -> bool:
         return False
 
 
+def _problems(index: Index) -> Iterator[Finding]:
+    for name, cause, left_out in index.problems:
+        path = os.path.join(index.folder, name)
+        if left_out:
+            yield Finding("error", f"{path} is skipped: {cause.rstrip('.')}.", "Mend or remove the file.")
+        else:
+            yield Finding("warning", f"{path}: {cause}.", "Edit `status` or move the file.")
+
+
 def _cards(library: Library, indexes: list[Index]) -> Iterator[Finding]:
     homes: dict[str, str] = {}
     for index in indexes:
-        for name, cause, left_out in index.problems:
-            path = os.path.join(index.folder, name)
-            if left_out:
-                yield Finding("error", f"{path} is skipped: {cause.rstrip('.')}.", "Mend or remove the file.")
-            else:
-                yield Finding("warning", f"{path}: {cause}.", "Edit `status` or move the file.")
+        yield from _problems(index)
         for path, card in index.cards():
             if (first := homes.setdefault(card["id"], path)) != path:
                 yield Finding("warning", f"{path} and {first} have the same id, {card['id']}.", "Change or remove one.")

@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import pytest
@@ -132,3 +133,19 @@ def test_a_record_of_the_project_is_pointed_to(ome, repository, monkeypatch):
     monkeypatch.chdir(repository()[0])
     record = ome("memory", "add", "Deploys go out on Tuesdays.", "--scope", "project")["record"]
     assert "--scope project" in ome.error("memory", "show", record["id"])
+
+
+def test_a_dash_in_place_of_the_text_reads_standard_input(ome, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("回答用中文".encode())))
+
+    assert ome("profile", "set", "-")["record"]["text"] == "回答用中文"
+
+
+def test_a_skipped_record_is_named_by_doctor_and_by_prepare(ome, library):
+    path = library.root / "memories" / "active" / "port.md"
+    path.parent.mkdir(parents=True)
+    path.write_text("---\nconfidence: high\n---\nThe staging database listens on port 5433.\n")
+    cause = f"{path} is skipped: it lacks `schema: ome-memory`"
+
+    assert cause in ome.run("doctor")[1]
+    assert cause in ome.run("context", "prepare", "staging database port")[2]
