@@ -33,3 +33,17 @@ def test_a_file_in_another_encoding_and_a_missing_editor_are_named(ome, library,
     library.add("keys", "rotate the signing key")
     monkeypatch.setenv("VISUAL", "nonesuch --wait")
     assert "The editor nonesuch is not found" in ome.error("experience", "edit", "keys")
+
+
+@pytest.mark.parametrize("command", [("match", "refund"), ("experience", "list")])
+def test_an_empty_library_is_named_so_that_a_slip_in_its_path_shows(ome, home, command):
+    assert f"cards in {home / 'libary'}" in ome.text(*command, "--data-dir", home / "libary")
+
+
+def test_match_names_a_card_that_the_budget_leaves_out(ome):
+    ome("init", "--examples", "--no-hook")
+    ome("config", "set", "retrieval.additionalContextMaxChars", "900")
+    said = ome.text("match", "stripe sent a refund twice")
+
+    assert said.startswith("0 of 12 cards shown")
+    assert "additionalContextMaxChars: refund-webhook-idempotency" in said

@@ -18,11 +18,13 @@ def list_(
     compact: Annotated[bool, typer.Option("--compact", help="With --json, only id, title, status, category.")] = False,
 ) -> None:
     """List a library's cards."""
-    listing = cards.list_cards(door.workspace(), scope, status)
+    workspace = door.workspace()
+    listing = cards.list_cards(workspace, scope, status)
     if compact:
         short = [{key: card[key] for key in ("id", "title", "status", "category")} for card in listing["experiences"]]
         listing |= {"experiences": short, "total": len(short), "compact": True}
-    door.emit(listing, lambda: _table(listing, "No cards. Write one with `ome learn`."))
+    root = workspace.libraries_in(scope)[0].root
+    door.emit(listing, lambda: _table(listing, f"No cards in {root}. Write one with `ome learn`."))
 
 
 @app.command()

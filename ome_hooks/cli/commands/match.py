@@ -6,6 +6,7 @@ from ome_hooks import pipeline
 from ome_hooks.api import explaining
 from ome_hooks.api.account import verdict
 from ome_hooks.cli import door
+from ome_hooks.context.frame import link
 from ome_hooks.errors import OmeError
 from ome_hooks.files import parse_json
 from ome_hooks.text import one_line
@@ -31,7 +32,7 @@ def match(
         return
     recall = pipeline.recall(door.workspace(), " ".join(text or ()), limit, threshold)
     told = explaining.explanation(recall) if explain or not door.options.get().json else explaining.output(recall)
-    door.emit(told, lambda: "\n".join(_account(told, explain)))
+    door.emit(told, lambda: "\n".join(_account(recall, told, explain)))
 
 
 def _answer(path: str) -> None:
@@ -44,11 +45,16 @@ def _answer(path: str) -> None:
     door.emit(budgeted_context(Workspace(here.data_dir, asked.cwd or here.cwd), asked).dump(), "")
 
 
-def _account(told: dict[str, Any], in_full: bool) -> list[str]:
+def _account(recall: pipeline.Recall, told: dict[str, Any], in_full: bool) -> list[str]:
     facts = told["diagnostics"]
-    lines = [f"{len(told['matches'])} of {facts['inputCardCount']} cards shown (threshold {told['threshold']:g})."]
+    over_budget = [one.id for one in recall.selected if link(one) not in told["additionalContext"]]
+    shown = len(recall.selected) - len(over_budget)
+    lines = [f"{shown} of {facts['inputCardCount']} cards shown (threshold {told['threshold']:g})."]
     if not facts["inputCardCount"]:
-        lines.append("There are no active cards here yet. Write one with `ome learn`, or try `ome init --examples`.")
+        lines.append(f"There are no active cards in {recall.workspace.data_dir} yet.")
+        lines.append("Write one with `ome learn`, or try `ome init --examples`.")
+    if over_budget:
+        lines.append(f"Left out, as the frame would pass retrieval.additionalContextMaxChars: {', '.join(over_budget)}")
     if in_full:
         lines += ["", *_envelope(told)]
     for row in facts["candidates"]:
