@@ -18,6 +18,7 @@ _IN_ANY_CASE = (
     *("failed to ", "failed with ", "failure:", "cannot ", "can't ", "could not ", "couldn't ", "unable to "),
     *("no such file", "not found", "permission denied", "access denied", "connection refused", "connection reset"),
     *("timed out", "segmentation fault", "out of memory", "[rejected]", "undefined reference", "unhandled "),
+    *("already in use", "no space left", "too many open files", "operation not permitted", "read-only file system"),
     *("错误:", "错误：", "异常:", "异常：", "失败", "无法", "找不到"),
 )
 _IN_CAPITALS = ("ERROR", "ERR!", "ERR_", "FATAL", "FAIL", "CONFLICT (", "ECONN", "EADDR", "ENOENT", "EACCES")
@@ -113,6 +114,7 @@ def _program(words: list[str]) -> str | None:
             continue
         if name == "git" and _GIT_READERS.intersection(words[at + 1 : at + 5]):
             return "cat"
-        redirected = any(later.startswith(">") for later in words[at:])
+        to_a_file = (">", "-i", "--in-place") if name == "sed" else ">"
+        redirected = any(later.startswith(to_a_file) for later in words[at:])
         return "true" if name in _READERS and redirected else name
     return None

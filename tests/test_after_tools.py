@@ -188,6 +188,15 @@ def test_without_an_exit_code_a_line_must_look_like_an_error(output):
     assert error_lines("make", output, failed=True) == output
 
 
+def test_an_edit_in_place_prints_no_file():
+    assert error_lines("sed -i.bak s/a/b/ seed.sql && psql -f seed.sql", LOG, failed=False) == ERROR
+
+
+@pytest.mark.parametrize("line", ["bind: Address already in use", "write /var/lib/x: no space left on device"])
+def test_the_systems_own_messages_look_like_errors(line):
+    assert error_lines("make", f"starting\n{line}", failed=False) == line
+
+
 def test_a_readers_own_complaint_is_a_symptom():
     complaint = "sed: 1: invalid command code f"
     assert error_lines("sed -i s/a/b/ file", complaint, failed=True) == complaint

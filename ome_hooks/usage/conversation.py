@@ -8,6 +8,7 @@ import zlib
 
 from ome_hooks import usage
 from ome_hooks.files import append_line
+from ome_hooks.locations import LIBRARY_FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -101,14 +102,18 @@ class Conversation:
 
 
 def _cites(answer: str, target: str) -> bool:
-    """Models often percent-encode the spaces and Chinese characters of a link that they copy."""
-    if target in answer:
-        return True
-    if "%" not in answer or (target.isascii() and " " not in target and "%" not in target):
-        return False
-    from urllib.parse import unquote
+    """Models often percent-encode the spaces and Chinese characters of a link that they copy, or shorten its path."""
+    if "%" in answer and not (target.isascii() and " " not in target and "%" not in target):
+        from urllib.parse import unquote
 
-    return unquote(target) in unquote(answer)
+        answer, target = unquote(answer), unquote(target)
+    spellings = [target]
+    if target.startswith(home := os.path.expanduser("~/")):
+        spellings.append(f"~/{target.removeprefix(home)}")
+    owner, folder, inside = target.rpartition(f"{LIBRARY_FOLDER}/")
+    if folder and owner != home:
+        spellings += [f"{opening}{folder}{inside}" for opening in ("(", "<", "(./", "<./")]
+    return any(map(answer.__contains__, spellings))
 
 
 def _name(session: str) -> str:

@@ -69,6 +69,25 @@ def test_a_percent_encoded_link_is_a_citation(talk, library, counts):
     assert verdicts(counts("退款回调")) == (1, 1, 0)
 
 
+@pytest.mark.parametrize(("start", "used"), [("~/", 1), ("", 0), ("/elsewhere/", 0)])
+def test_a_global_card_may_be_cited_from_the_home_folder(talk, card, counts, home, start, used):
+    chat = talk()
+    chat.ask(PROMPT)
+    chat.answer(f"[it]({start}{card.relative_to(home)})")
+    assert verdicts(counts("refunds")) == (1, used, 1 - used)
+
+
+@pytest.mark.parametrize(("start", "used"), [("", 1), ("./", 1), ("~/", 0)])
+def test_a_projects_card_may_be_cited_from_the_project(talk, repository, counts, monkeypatch, start, used):
+    root, shop = repository()
+    path = shop.add("refunds", "stripe refund webhook")
+    monkeypatch.chdir(root)
+    chat = talk()
+    chat.ask(PROMPT)
+    chat.answer(f"[it]({start}{path.relative_to(root)})")
+    assert verdicts(counts("refunds")) == (1, used, 1 - used)
+
+
 def test_hermes_reviewing_itself_gives_no_verdict(hook, card, counts):
     hook.context(PROMPT, "s", "hermes")
     review = {"user_message": "Review the conversation above and save a skill", "assistant_response": "Saved."}
