@@ -13,15 +13,18 @@ import Stemmer
 CLAUSE_END = ","
 SENTENCE_END = "."
 BREAKS = (CLAUSE_END, SENTENCE_END)
+#: The token for 、, which ends a clause and yet says that a list goes on.
+LIST_COMMA = "\x1f"
 
 # No literal above U+00FF: one would double the time that compiling this pattern adds to every prompt.
 _TOKEN = re.compile(
     r"[A-Za-z0-9]+(?:'[A-Za-z]+|\+\+|#)?"  # a word, a contraction, C++, C#
     r"|[^\W\0-\x7f]"  # one Chinese character
     r"|(?<![!-~])/[a-z]+(?![!-+/-~]|\.\w)"  # a slash command
-    r"|[.!?:](?![!-~])|[\n;,]"
+    r"|[.!?:](?![!-~])|[;,\x1f]"
+    r"|\n(?:[ \t]*[-*] )?"  # a line's end, with the next one's bullet
 )
-_BREAK = dict.fromkeys(".!?;\n", SENTENCE_END) | dict.fromkeys(",:", CLAUSE_END)
+_BREAK = dict.fromkeys(".!?;\n", SENTENCE_END) | dict.fromkeys(f",:{LIST_COMMA}", CLAUSE_END)
 _snowball = Stemmer.Stemmer("english", 0).stemWord
 
 
@@ -36,7 +39,7 @@ def tokens(text: str) -> list[str]:
     if not text.isascii():
         from unicodedata import normalize
 
-        text = normalize("NFKC", text).replace("。", "\n").replace("、", ",").replace("’", "'")
+        text = normalize("NFKC", text).replace("。", "\n").replace("、", LIST_COMMA).replace("’", "'")
     return _TOKEN.findall(text)
 
 
@@ -46,7 +49,7 @@ class _Units(dict[str, str]):
     def __missing__(self, token: str) -> str:
         if len(self) > 200_000:
             self.clear()
-        self[token] = found = _BREAK.get(token) or stem(token.lower().removesuffix("'s").replace("'", ""))
+        self[token] = found = _BREAK.get(token[:1]) or stem(token.lower().removesuffix("'s").replace("'", ""))
         return found
 
 
@@ -65,6 +68,10 @@ def phrase(text: str) -> str:
     """The flat form of a phrase, to look for in flat text; empty if it has no words."""
     inner = " ".join(units(text)).strip(" .,")
     return f" {inner} " if inner else ""
+
+
+def is_bullet(token: str) -> bool:
+    return token.endswith(" ")
 
 
 def is_chinese(word: str) -> bool:

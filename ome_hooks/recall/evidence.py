@@ -24,7 +24,7 @@ _FOREIGN_AREA = 0.15  # a card's outline has less than this of an area that it i
 
 class Evidence:
     def __init__(self, reading: Reading, profile: Profile) -> None:
-        self._reading = reading
+        self.reading = reading
         self._profile = profile
         self._rarity: dict[str, float] = profile["rarity"]
         #: The card's words that its passage of the prompt holds: how well, and at which place.
@@ -49,14 +49,14 @@ class Evidence:
 
     def _choose_passage(self, shared: list[str]) -> tuple[int, float]:
         """Where the stretch starts that says most of the card, and how much the whole prompt says of it."""
-        last_start = len(self._reading.words) - PASSAGE
+        last_start = len(self.reading.words) - PASSAGE
         if last_start <= 0:
             return 0, 0.0
         about = self._profile["about"]
         gains: dict[int, tuple[float, str]] = {}
         for word in shared:
             weight = self._rarity[word] * about.get(word, 0)
-            for at, fit in self._reading.found[word].items():
+            for at, fit in self.reading.found[word].items():
                 gains[at] = max(gains.get(at, (0.0, "")), (fit * weight, word))
         places = sorted(gains)
 
@@ -71,7 +71,7 @@ class Evidence:
         return min(first, last_start), sum(distinct(places))
 
     def _of_words(self, everywhere: float) -> dict[str, float]:
-        about, words, rarities = self._profile["about"], self._reading.words, self._reading.rarities
+        about, words, rarities = self._profile["about"], self.reading.words, self.reading.rarities
         for word, (fit, at) in self.hits.items():
             if word in about:
                 self.places[at] = max(self.places.get(at, 0), fit * self._rarity[word] * about[word])
@@ -92,7 +92,7 @@ class Evidence:
         }
 
     def _of_terms(self) -> dict[str, float]:
-        hits, reading = self.hits, self._reading
+        hits, reading = self.hits, self.reading
         phrases = [phrase for phrase in self._profile["phrases"] if phrase[0] in TERM_FIELDS]
         places: set[int] = set()
         for field, entry, flat, words, mass in phrases:
@@ -136,12 +136,12 @@ class Evidence:
     @property
     def is_broad(self) -> bool:
         """Whether more matches than one word, or two everyday ones such as `git push` that make up no term."""
-        rarest = max([self._reading.rarities[at] for at in self.places], default=0)
+        rarest = max([self.reading.rarities[at] for at in self.places], default=0)
         return len(self.places) > 2 or (len(self.places) == 2 and (bool(self.terms) or rarest >= SPECIFIC))
 
     def _focus_on(self, term: str, several_words: bool) -> float:
         """The term's share of its clause; for one word in a longer prompt, which may be a list, of the whole."""
-        reading, about = self._reading, self._profile["about"]
+        reading, about = self.reading, self._profile["about"]
         best, by_clause = 0.0, several_words or len(reading.words) <= _TERSE
         for start, end in reading.wording.occurrences(term):
             around = reading.clause(start, end) if by_clause else range(len(reading.words))
@@ -160,7 +160,7 @@ class Evidence:
         foreign = [weight for area, weight in passage.areas.items() if areas.get(area, 0) < _FOREIGN_AREA]
         return {
             "same_subject": shared / passage.subject_length,
-            "same_area": dot(areas, self._reading.areas),
+            "same_area": dot(areas, self.reading.areas),
             "other_area": log1p(max(foreign, default=0)),
             # Words that any prompt on this subject has do not single out this card.
             "stock_words": log1p(shared),

@@ -76,7 +76,8 @@ def has_exact_anchor(candidate: Candidate) -> bool:
         return candidate.strong_anchor
     phrases = candidate.profile["phrases"]
     terms = {entry: (len(words), mass) for field, entry, _, words, mass in phrases if field in TERM_FIELDS}
-    rarest = max([mass for _, mass in terms.values()], default=0)
+    # Without a name, the rarest term is the nearest that the card has to one.
+    rarest = None if any(map(_is_a_name, terms)) else max([mass for _, mass in terms.values()], default=0)
     found = exact_terms(candidate)
     return any(
         mass == rarest or (words > 1 and mass >= _TELLING) or _is_a_name(term)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from math import hypot
 
 from ome_hooks import text
@@ -11,6 +12,7 @@ from ome_hooks.recall.wording import Wording
 
 #: In a longer prompt, each card is judged on its own best passage of this many words.
 PASSAGE = 16
+_SHORTEST_TASK = 2  # words
 _ERROR_NAME_ENDS = ("Error", "Exception", "Warning")
 _CLAUSE_ENDS = (*text.BREAKS, "and", "then", "also", "再")
 
@@ -22,8 +24,9 @@ class Passage:
 
 
 class Reading:
-    def __init__(self, prompt: str, language: Language, related_scale: float = 1.0) -> None:
-        self.wording = wording = Wording(prompt, language.data["envelope"]["cues"])
+    def __init__(self, prompt: str | Wording, language: Language, related_scale: float = 1.0) -> None:
+        self._cues, self._related_scale = language.data["envelope"]["cues"], related_scale
+        self.wording = wording = Wording(prompt, self._cues) if isinstance(prompt, str) else prompt
         self._strength = language.data["weights"]["strength"]
         self._related = min(self._strength["related"] * related_scale, 0.99)
         #: The words that say something, in order, and how much each says.
@@ -42,6 +45,7 @@ class Reading:
         self._meant: list[tuple[str, float]] = []
         self._language = language
         self._passages: dict[int, Passage] = {}
+        self._tasks: dict[range, Reading] = {}
 
         joined = list(compounds(wording.units))
         language.fetch([*wording.units, *(spelling for _, _, spelling in joined)])
@@ -63,6 +67,29 @@ class Reading:
         if first not in self._passages:
             self._passages[first] = Passage(self._meant[first : first + PASSAGE], self._language)
         return self._passages[first]
+
+    def task(self, gains: dict[int, float]) -> Reading | None:
+        """Of a short prompt with several tasks, the one that holds most of these places, read on its own."""
+        if not self._task_spans or not gains:
+            return None
+        span = max(self._task_spans, key=lambda span: sum([g for at, g in gains.items() if self.starts[at] in span]))
+        if span not in self._tasks:
+            self._tasks[span] = Reading(self.wording.part(span.start, span.stop), self._language, self._related_scale)
+        return self._tasks[span]
+
+    @cached_property
+    def _task_spans(self) -> list[range]:
+        """The units of each task; none for a single one. In a longer prompt, passages do this job."""
+        if len(self.words) > PASSAGE:
+            return []
+        units, found = self.wording.units, self.wording.occurrences
+        cuts = {at for at, unit in enumerate(units) if unit == text.SENTENCE_END}
+        cuts.update(start for start, _ in found(self._cues["next_task"]))
+        cuts.update(at for at, _ in found(self._cues["next_task_after_comma"]) if units[at - 1] == text.CLAUSE_END)
+        edges = [0, *sorted(cuts), len(units)]
+        spans = list(map(range, edges, edges[1:]))
+        tasks = [span for span in spans if sum(map(span.__contains__, self.starts)) >= _SHORTEST_TASK]
+        return tasks if len(tasks) > 1 else []
 
     def clause(self, start: int, end: int) -> range:
         """The places of the words in the clause around these units."""

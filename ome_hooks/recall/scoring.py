@@ -50,8 +50,8 @@ def features_of(evidence: Evidence, signals: Signals) -> dict[str, float]:
 
 def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dict[str, Any]) -> None:
     profile = candidate.profile
-    evidence = Evidence(reading, profile)
-    parts = {name: weights["features"][name] * value for name, value in features_of(evidence, signals).items()}
+    whole = Evidence(reading, profile)
+    evidence, parts = _best_reading(whole, profile, signals, weights["features"])
     gates = profile["gates"]
     supporting = [
         (name, signals.known[name])
@@ -68,7 +68,7 @@ def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dic
         odds = max(odds, log(_PROMISED_SCORE / (100 - _PROMISED_SCORE)))
 
     candidate.score = candidate.post_selection_score = round(100 / (1 + exp(-max(odds, -30))), 2)
-    candidate.places, candidate.hits = evidence.places, evidence.hits
+    candidate.places, candidate.hits = whole.places, whole.hits
     candidate.promised = narrow or taught
     candidate.in_long_prompt = len(reading.words) > 2 * PASSAGE
     candidate.strong_anchor = candidate.promised or any(
@@ -76,8 +76,25 @@ def score(candidate: Candidate, reading: Reading, signals: Signals, weights: dic
     )
     candidate.families = _families(evidence) + ["signals"] * bool(supporting)
     candidate.rejection = closed_gate(profile, reading, signals)
-    candidate.reasons = _reasons(evidence, reading, parts)
+    candidate.reasons = _reasons(evidence, parts)
     candidate.reasons += [("ruleSignals", name, round(support * _POINTS, 1), s["reason"]) for name, s in supporting]
+
+
+def _best_reading(
+    whole: Evidence, profile: Profile, signals: Signals, weights: dict[str, float]
+) -> tuple[Evidence, dict[str, float]]:
+    """The evidence and its weighted parts: of the prompt, or of the card's own task if the others only dilute it."""
+
+    def weighed(evidence: Evidence) -> dict[str, float]:
+        return {name: weights[name] * value for name, value in features_of(evidence, signals).items()}
+
+    parts = weighed(whole)
+    # The next sentence may be just what says that the card does not apply.
+    if not (parts["ignore_when"] or parts["near_miss"]) and (task := whole.reading.task(whole.places)):
+        alone = Evidence(task, profile)
+        if sum((own := weighed(alone)).values()) > sum(parts.values()):
+            return alone, own
+    return whole, parts
 
 
 def closed_gate(profile: Profile, reading: Reading, signals: Signals) -> str | None:
@@ -113,7 +130,7 @@ def _families(evidence: Evidence) -> list[str]:
     return list(dict.fromkeys(family for field, family in _FAMILIES.items() if field in fields))
 
 
-def _reasons(evidence: Evidence, reading: Reading, parts: dict[str, float]) -> list[Reason]:
+def _reasons(evidence: Evidence, parts: dict[str, float]) -> list[Reason]:
     """Each part of the score in points, terms first. What only corrects for length is left out."""
     terms = evidence.terms[:4]
     for_each = parts["terms"] / (sum([mass for mass, _, _, _ in terms]) or 1)
@@ -123,7 +140,12 @@ def _reasons(evidence: Evidence, reading: Reading, parts: dict[str, float]) -> l
     others = [(f, evidence.closest[f][1], parts[name], "phrase-overlap") for name, f in near.items() if parts[name]]
     strongest = sorted(evidence.places, key=evidence.places.__getitem__, reverse=True)[:5]
     others += [
-        ("lexical", "+".join(map(reading.spelled, strongest)), parts["overlap"] + parts["word_order"], "shared-words"),
+        (
+            "lexical",
+            "+".join(map(evidence.reading.spelled, strongest)),
+            parts["overlap"] + parts["word_order"],
+            "shared-words",
+        ),
         ("topics", "subject", parts["same_subject"] + parts["same_area"], "same-subject"),
         ("topics", "subject", parts["other_area"], "other-subject"),
         ("ruleSignals", "explain_only", parts["explain_only"], "asks only for an explanation"),

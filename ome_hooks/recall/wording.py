@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 END_BYTES = 5000
 _CLAUSE_ENDS = (*text.BREAKS, "but", "just", "但", "而", "只")
 _NEARLY_ALL = 0.7
-_LONGEST_EXCLUSION = 14  # units
+_LONGEST_EXCLUSION, _LONGEST_ITEM = 14, 3  # units
 _LONGEST_TAIL = 2  # "X is fine for now" rules X out; "X is fine until the table grows" is a symptom
 
 
@@ -23,14 +23,15 @@ class Wording:
         self.units = list(map(text.unit, self.tokens))
         self.flat = text.flat(self.units)
         #: The positions of the units in "don't touch THE MIGRATION" or "导出 先不管".
-        self.excluded: set[int] = set()
-        for start, end in self.occurrences(cues["excludes_after"]):
-            # 是不是 and 要不要 ask a question; they rule nothing out.
-            if not (start and self.units[start - 1 : start + 1] == [self.units[min(start + 1, end - 1)], "不"]):
-                self.excluded.update(self._rest_of_clause(end, 1))
-        for start, end in self.occurrences(cues["excludes_before"]):
-            if len(list(self._rest_of_clause(end, 1))) <= _LONGEST_TAIL:
-                self.excluded.update(self._rest_of_clause(start - 1, -1))
+        self.excluded = set(self._ruled_out(cues))
+
+    def part(self, start: int, end: int) -> Wording:
+        """These units alone. What the whole rules out stays ruled out."""
+        part = object.__new__(Wording)
+        part.text, part.tokens, part.units = self.text, self.tokens[start:end], self.units[start:end]
+        part.flat = text.flat(part.units)
+        part.excluded = {at - start for at in self.excluded if start <= at < end}
+        return part
 
     def occurrences(self, phrases: str) -> Iterator[tuple[int, int]]:
         """The start and end, in units, of each use of any of the flat phrases, which are joined by `|`."""
@@ -60,11 +61,50 @@ class Wording:
                 found.add(start)
         return found
 
+    def _ruled_out(self, cues: dict[str, str]) -> Iterator[int]:
+        units = self.units
+        harmless = {at for start, end in self.occurrences(cues["excludes_nothing"]) for at in range(start, end)}
+        for start, end in self.occurrences(cues["excludes_after"]):
+            # 是不是 and 要不要 ask a question; they rule nothing out.
+            asks = start and units[start - 1 : start + 1] == [units[min(start + 1, end - 1)], "不"]
+            if not asks and start not in harmless:
+                yield from (clause := list(self._rest_of_clause(end, 1)))
+                yield from self._rest_of_list(end + len(clause)) if clause else ()
+        for start, end in self.occurrences(cues["excludes_before"]):
+            clause = list(self._rest_of_clause(start - 1, -1))
+            is_left = text.unit("leave") in map(units.__getitem__, clause)  # "leave X alone and fix Y"
+            if is_left or len(list(self._rest_of_clause(end, 1))) <= _LONGEST_TAIL:
+                yield from clause
+        for start, end in self.occurrences(cues["excludes_below"]):
+            if self.tokens[end : end + 1] == [":"] and (not start or units[start - 1] == text.SENTENCE_END):
+                yield from self._below_heading(end + 1)
+
+    def _rest_of_list(self, comma: int) -> range:
+        """What follows A in "A, B, or C". Without the last comma it may be "don't use A, use B or C"."""
+        at = comma
+        while self.tokens[at : at + 1] == [","]:
+            item = self.units[at + 1 : at + 1 + len(list(self._rest_of_clause(at + 1, 1)))]
+            at += 1 + len(item)
+            if item[:1] in (["or"], ["nor"]):
+                return range(comma, at)
+            if not 0 < len(item) <= _LONGEST_ITEM:
+                break
+        return range(0)
+
+    def _below_heading(self, first: int) -> range:
+        """The rest of a heading's sentence; if it has none, the bullets under it, with or without blank lines."""
+        at, tokens, units = first, self.tokens, self.units
+        ends_line = units[first : first + 1] == [text.SENTENCE_END]
+        bullet = next(filter(text.is_bullet, tokens[first : first + 2]), None) if ends_line else None
+        while at < len(units) and (units[at] != text.SENTENCE_END or bullet in tokens[at : at + 2]):
+            at += 1
+        return range(first, at)
+
     def _rest_of_clause(self, first: int, step: int) -> Iterator[int]:
         # "don't touch A and B" rules out both; "fix A and leave B alone" only B.
         ends = _CLAUSE_ENDS if step > 0 else (*_CLAUSE_ENDS, "and", "then", "并")
         for at in range(first, first + step * _LONGEST_EXCLUSION, step):
-            if not 0 <= at < len(self.units) or self.units[at] in ends:
+            if not 0 <= at < len(self.units) or (self.units[at] in ends and self.tokens[at] != text.LIST_COMMA):
                 return
             yield at
 

@@ -8,9 +8,9 @@ PROMPT = "fix the stripe refund webhook"
 TERMS = {"Vite": 1, "dev server": 0.6, "virtual module": 0.9, "ECONNRESET": 1, "pin vite 5": 1.8, "#build": 0.7}
 
 
-def scored(score, origin=None, kind="experience", term=None):
+def scored(score, origin=None, kind="experience", term=None, terms=TERMS):
     profile = {"id": f"card-{score}", "digest": 0, "kind": kind, "origin": origin}
-    profile["phrases"] = [("triggers", entry, "", entry.split(), mass) for entry, mass in TERMS.items()]
+    profile["phrases"] = [("triggers", entry, "", entry.split(), mass) for entry, mass in terms.items()]
     card = Candidate(Library("", "global"), "", profile, b"")
     card.score = card.post_selection_score = score
     card.strong_anchor = bool(term)
@@ -51,6 +51,11 @@ def test_an_exact_anchor_keeps_a_card_at_the_threshold(term):
 @pytest.mark.parametrize("term", ["Vite", "dev server"])
 def test_a_term_that_only_names_the_topic_is_no_such_anchor(term):
     assert governed(scored(60, term=term), cooled=40) == [20]
+
+
+def test_the_rarest_term_is_an_anchor_only_where_no_term_is_a_name():
+    assert governed(scored(60, term="Vite", terms={"Vite": 0.9, "build": 0.2}), cooled=40) == [40]
+    assert governed(scored(60, term="Vite", terms={"Vite": 0.9, "#build": 0.2}), cooled=40) == [20]
 
 
 def test_what_a_card_can_lose_is_bounded():

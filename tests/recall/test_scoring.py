@@ -129,3 +129,40 @@ def test_adding_cards_never_changes_a_score(ome, library, case, others):
 def test_a_card_of_few_words_follows_its_terms(ome, library, terms, prompt, recalled):
     library.add("card", *terms)
     assert bool(ome.recalled(prompt)) == recalled
+
+
+@pytest.mark.parametrize(
+    ("prompt", "recalled"),
+    [
+        ("fix the footer. Don't touch the docs, the seeds, or the refund webhook", False),
+        ("don't touch the docs, fix the refund webhook or revert it", True),
+        ("改一下页脚，不要动文档、退款 webhook", False),
+        ("退款 webhook、文档先不管，改一下页脚", False),
+        ("leave the refund webhook alone and fix the footer of the page", False),
+        ("Fix the footer.\nOut of scope: the refund webhook", False),
+        ("Fix the footer.\n\nDo not touch:\n\n- the docs.\n- the refund webhook", False),
+        ("Do not touch:\n- the docs\n\nFix the refund webhook", True),
+        ("Notes\n- Out of scope: the docs\n- Fix the refund webhook", True),
+        ("Notes\n- Out of scope:\n  - the docs\n- Fix the refund webhook", True),
+        ("The docs are out of scope: fix the refund webhook", True),
+        ("不要让退款 webhook 重复入库", True),
+        ("不要忘了退款 webhook", True),
+    ],
+)
+def test_what_a_prompt_rules_out_reaches_to_the_end_of_its_list(ome, library, prompt, recalled):
+    library.add_examples()
+    assert (REFUNDS in ome.recalled(prompt)) == recalled
+
+
+@pytest.mark.parametrize("joint", [". ", ", and ", ", then ", " also ", "，另外 "])
+def test_another_task_in_the_prompt_costs_a_card_nothing(ome, library, joint):
+    library.add_examples()
+    task = "orders lookup by customer needs an index"
+    both = rows(ome, f"restyle the navbar dropdown in tailwind{joint}{task}")
+    assert both[INDEXES]["score"] >= rows(ome, task)[INDEXES]["score"]
+
+
+def test_a_sentence_that_speaks_against_a_card_is_not_another_task(ome, library):
+    library.add("keys", "signing key", "vault", criteria={"ignore_when": ["throwaway keys of the sandbox tenant"]})
+    task = "replace the signing key"
+    assert rows(ome, f"{task}. The sandbox tenant is a throwaway")["keys"]["score"] < rows(ome, task)["keys"]["score"]
