@@ -15,7 +15,9 @@ app = typer.Typer(help="List, show and change cards.")
 def list_(
     scope: door.Scope = "global",
     status: Annotated[str | None, typer.Option(help="draft, active or archived.")] = None,
-    compact: Annotated[bool, typer.Option("--compact", help="With --json, only id, title, status, category.")] = False,
+    compact: Annotated[
+        bool, typer.Option("--compact", "--index", help="With --json, only id, title, status, category.")
+    ] = False,
 ) -> None:
     """List a library's cards."""
     workspace = door.workspace()
