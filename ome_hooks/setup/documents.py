@@ -6,6 +6,8 @@ The TOML and YAML libraries are slow to import, so each waits for a file of its 
 import io
 import json
 import re
+from collections import Counter
+from collections.abc import Callable
 from copy import deepcopy
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -75,7 +77,7 @@ def _write_toml(document: Any, old: str) -> str:
     text: str = document.as_string()
     if _read_toml(text).unwrap() != document.unwrap():
         raise ValueError("write its dotted keys as [tables]")
-    return _with_comments_of(old, text)
+    return _with_comments_of(old, text, _read_toml)
 
 
 def _read_yaml(text: str) -> Any:
@@ -100,18 +102,35 @@ def _write_yaml(document: Any, old: str) -> str:
         yaml.indent(mapping=len(nested[1]))
     if document:
         yaml.dump(document, stream)
-    return _with_comments_of(old, stream.getvalue())
+    return _with_comments_of(old, stream.getvalue(), _read_yaml)
 
 
-def _with_comments_of(old: str, new: str) -> str:
+def _with_comments_of(old: str, new: str, read: Callable[[str], Any]) -> str:
     """Both libraries count the comment lines after an entry as part of it, and would drop them with it."""
     before, after = old.split("\n"), new.split("\n")
-    kept, lines = set(map(str.strip, after)), []
-    for kind, start, end, first, last in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
-        gone = [] if kind == "equal" else before[start:end]
-        lines += [line for line in gone if line.lstrip().startswith("#") and line.strip() not in kept]
-        lines += after[first:last]
-    return "\n".join(lines)
+    missing = Counter(map(str.strip, before)) - Counter(map(str.strip, after))
+
+    def says(lines: list[str], text: str) -> bool:
+        try:
+            return bool(read("\n".join(lines)) == read(text))
+        except ValueError:
+            return False
+
+    def is_lost_comment(at: int) -> bool:
+        line = before[at].strip()  # a long string's line may start with # too
+        return line.startswith("#") and missing[line] > 0 and says(before[:at] + before[at + 1 :], old)
+
+    lost: list[tuple[int, str]] = []
+    for kind, start, end, first, _ in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        for at in filter(is_lost_comment, () if kind == "equal" else range(start, end)):
+            missing[before[at].strip()] -= 1
+            lost.append((first, before[at]))
+    for place, comment in reversed(lost):
+        # Indented, it could become part of a block of text above it.
+        tries = ([*after[:place], line, *after[place:]] for line in (comment, comment.lstrip()))
+        if not (after := next((lines for lines in tries if says(lines, new)), [])):
+            raise ValueError("a comment would be lost")
+    return "\n".join(after)
 
 
 def _yaml() -> Any:

@@ -145,7 +145,9 @@ class Removal(Plan):
             return
         content: bytes | None = documents.render(path, document, current)
         # Comparing the text, not the values, keeps a comment that was added since.
-        untouched = (content or b"").split() == documents.render(path, before, original).split()
+        visited = documents.parse(path, original)
+        self._edit(visited, before, entries, lambda entry, section: None)  # a visit alone resolves YAML's anchors
+        untouched = (content or b"").split() == documents.render(path, visited, original).split()
         if untouched and name in self.receipt.originals and not (original is None and path.is_symlink()):
             content = original
         self._write(path, content, changed)

@@ -217,6 +217,8 @@ def test_someone_elses_server_of_our_name_is_left_alone(ome, file):
         "# mine\nmode: off\nplugins:\n",
         "# mine\nplugins:\n  enabled: [a]\n",
         "# mine",
+        "# mine\nprompt: 'Post it to the\n  #general channel'\nmodel: x\n",
+        "# mine\nagent:\n  prompt: |\n    Be brief.\ntoolsets: [\n    web,\n    # terminal,\n    file\n]\n",
         "# mine\ntoolsets: &list [a]\nplugins:\n  enabled: *list\n",
         "# mine\nplugins:\n  enabled: &none []\n  disabled: *none\n",
         "# mine\nbase: &base\n  enabled: [a]\nplugins:\n  <<: *base\n",

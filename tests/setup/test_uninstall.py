@@ -58,6 +58,7 @@ def test_what_the_user_added_since_stays(ome, file):
     [
         (".codex/config.toml", 'model = "x"\n', "\n# my profile\n[profiles.fast]\nmodel = 'y'\n# last\n"),
         (".codex/config.toml", "", "# [mcp_servers.old]\n# command = 'old'"),
+        (".codex/config.toml", '# ---\nmodel = "x"\n', "\n# ---\n# Profiles\n# ---\n[profiles.a]\nmodel = 'y'\n"),
         (".hermes/config.yaml", "model: x\n", "\n# my skin\nskin: dark\n"),
         (".hermes/config.yaml", "", "# nothing yet\n"),
         (".hermes/config.yaml", "plugins:\n  enabled:\n  # - foo\n", "skin: dark\n"),
@@ -71,6 +72,17 @@ def test_comments_beside_our_entry_outlive_it(ome, file, name, own, added):
     ome("uninstall")
 
     assert config.path.read_text().split() == (own + added).split()
+
+
+@pytest.mark.parametrize(
+    "config", ["toolsets: &l [a]\nplugins:\n  enabled: *l\n", "base: &b\n  enabled: [a]\nplugins:\n  <<: *b\n"]
+)
+def test_yaml_anchors_come_back(ome, file, config):
+    path = file(".hermes/config.yaml").write(config).path
+    ome("init", "--provider", "hermes")
+    ome("uninstall")
+
+    assert path.read_text() == config
 
 
 def test_one_provider_can_be_removed_alone(ome):
