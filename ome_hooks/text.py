@@ -22,7 +22,7 @@ _TOKEN = re.compile(
     r"|[^\W\0-\x7f]"  # one Chinese character
     r"|(?<![!-~])/[a-z]+(?![!-+/-~]|\.\w)"  # a slash command
     r"|[.!?:](?![!-~])|[;,\x1f]"
-    r"|\n(?:[ \t]*[-*] )?"  # a line's end, with the next one's bullet
+    r"|\n(?:[ \t]*(?:[-*]|[0-9][0-9]?[.)]) )?"  # a line's end, with the next one's bullet
 )
 _BREAK = dict.fromkeys(".!?;\n", SENTENCE_END) | dict.fromkeys(f",:{LIST_COMMA}", CLAUSE_END)
 _snowball = Stemmer.Stemmer("english", 0).stemWord
@@ -40,6 +40,7 @@ def tokens(text: str) -> list[str]:
         from unicodedata import normalize
 
         text = normalize("NFKC", text).replace("。", "\n").replace("、", LIST_COMMA).replace("’", "'")
+        text = text.replace("•", "-")
     return _TOKEN.findall(text)
 
 
@@ -70,8 +71,9 @@ def phrase(text: str) -> str:
     return f" {inner} " if inner else ""
 
 
-def is_bullet(token: str) -> bool:
-    return token.endswith(" ")
+def bullet_depth(token: str) -> int:
+    """From 1, by its indentation; 0 for a token that is no bullet."""
+    return len(token) - len(token.lstrip()) if token.endswith(" ") else 0
 
 
 def is_chinese(word: str) -> bool:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 END_BYTES = 5000
 _CLAUSE_ENDS = (*text.BREAKS, "but", "just", "但", "而", "只")
 _NEARLY_ALL = 0.7
-_LONGEST_EXCLUSION, _LONGEST_ITEM = 14, 3  # units
+_LONGEST_EXCLUSION, _LONGEST_ITEM = 14, 5  # units
 _LONGEST_TAIL = 2  # "X is fine for now" rules X out; "X is fine until the table grows" is a symptom
 
 
@@ -62,49 +62,54 @@ class Wording:
         return found
 
     def _ruled_out(self, cues: dict[str, str]) -> Iterator[int]:
-        units = self.units
+        units, comma = self.units, (text.LIST_COMMA,)
         harmless = {at for start, end in self.occurrences(cues["excludes_nothing"]) for at in range(start, end)}
         for start, end in self.occurrences(cues["excludes_after"]):
             # 是不是 and 要不要 ask a question; they rule nothing out.
             asks = start and units[start - 1 : start + 1] == [units[min(start + 1, end - 1)], "不"]
             if not asks and start not in harmless:
-                yield from (clause := list(self._rest_of_clause(end, 1)))
-                yield from self._rest_of_list(end + len(clause)) if clause else ()
+                yield from self._list(end, 1, cues["opens_a_task"], comma)
+                # Without a comma before it, `or` may be that of "don't use A, use B or C".
+                listed = self._list(end, 1, cues["opens_a_task"], (",",))
+                yield from listed if any(units[at] in ("or", "nor") and at - 1 not in listed for at in listed) else ()
         for start, end in self.occurrences(cues["excludes_before"]):
-            clause = list(self._rest_of_clause(start - 1, -1))
-            is_left = text.unit("leave") in map(units.__getitem__, clause)  # "leave X alone and fix Y"
-            if is_left or len(list(self._rest_of_clause(end, 1))) <= _LONGEST_TAIL:
+            clause = self._list(start - 1, -1, cues["opens_a_task"], comma)
+            is_order = clause and units[clause[-1]] == text.unit("leave") and units[end : end + 1] == ["and"]
+            if is_order or len(list(self._rest_of_clause(end, 1))) <= _LONGEST_TAIL:
                 yield from clause
         for start, end in self.occurrences(cues["excludes_below"]):
-            if self.tokens[end : end + 1] == [":"] and (not start or units[start - 1] == text.SENTENCE_END):
-                yield from self._below_heading(end + 1)
+            if not start or units[start - 1] == text.SENTENCE_END:
+                has_colon = self.tokens[end : end + 1] == [":"]
+                yield from self._list(end + 1, 1, cues["opens_a_task"], (",", *comma)) if has_colon else ()
+                yield from self._bullets(end + has_colon)
 
-    def _rest_of_list(self, comma: int) -> range:
-        """What follows A in "A, B, or C". Without the last comma it may be "don't use A, use B or C"."""
-        at = comma
-        while self.tokens[at : at + 1] == [","]:
-            item = self.units[at + 1 : at + 1 + len(list(self._rest_of_clause(at + 1, 1)))]
-            at += 1 + len(item)
-            if item[:1] in (["or"], ["nor"]):
-                return range(comma, at)
-            if not 0 < len(item) <= _LONGEST_ITEM:
+    def _list(self, first: int, step: int, verbs: str, commas: tuple[str, ...]) -> list[int]:
+        """The rest of a clause, and the short items that these commas join to it."""
+        found = list(self._rest_of_clause(first, step))
+        while found and 0 <= (comma := found[-1] + step) < len(self.units) and self.tokens[comma] in commas:
+            item = list(self._rest_of_clause(comma + step, step))
+            if not 0 < len(item) <= _LONGEST_ITEM or f" {self.units[min(item)]} " in verbs:
                 break
-        return range(0)
+            found += item
+        return found
 
-    def _below_heading(self, first: int) -> range:
-        """The rest of a heading's sentence; if it has none, the bullets under it, with or without blank lines."""
-        at, tokens, units = first, self.tokens, self.units
-        ends_line = units[first : first + 1] == [text.SENTENCE_END]
-        bullet = next(filter(text.is_bullet, tokens[first : first + 2]), None) if ends_line else None
-        while at < len(units) and (units[at] != text.SENTENCE_END or bullet in tokens[at : at + 2]):
-            at += 1
+    def _bullets(self, first: int) -> range:
+        """The list that starts at this line's end, with or without blank lines, until one of another depth."""
+
+        def depth_after(at: int) -> int:
+            return max(map(text.bullet_depth, self.tokens[at : at + 2]), default=0)
+
+        at, units = first, self.units
+        if units[first : first + 1] == [text.SENTENCE_END] and (depth := depth_after(first)):
+            while at < len(units) and (units[at] != text.SENTENCE_END or depth_after(at) == depth):
+                at += 1
         return range(first, at)
 
     def _rest_of_clause(self, first: int, step: int) -> Iterator[int]:
         # "don't touch A and B" rules out both; "fix A and leave B alone" only B.
         ends = _CLAUSE_ENDS if step > 0 else (*_CLAUSE_ENDS, "and", "then", "并")
         for at in range(first, first + step * _LONGEST_EXCLUSION, step):
-            if not 0 <= at < len(self.units) or (self.units[at] in ends and self.tokens[at] != text.LIST_COMMA):
+            if not 0 <= at < len(self.units) or self.units[at] in ends:
                 return
             yield at
 

@@ -147,6 +147,16 @@ def test_a_card_of_few_words_follows_its_terms(ome, library, terms, prompt, reca
         ("The docs are out of scope: fix the refund webhook", True),
         ("不要让退款 webhook 重复入库", True),
         ("不要忘了退款 webhook", True),
+        ("## Out of scope\n\n1. the docs\n2. the refund webhook\n\nFix the footer", False),
+        ("**Out of scope:**\n• the refund webhook\n\nFix the footer", False),
+        ("Out of scope: the docs, the refund webhook", False),
+        ("Don't touch: the UI, just fix the refund webhook", True),
+        ("Out of scope: the UI, fix the refund webhook", True),
+        ("don't use polling, use the refund webhook or a queue", True),
+        ("不要改：前端，只修复退款回调", True),
+        ("修复退款回调、数据库迁移先不管", True),
+        ("不是前端问题、是退款回调重复了", True),
+        ("if we leave the refund webhook alone it pays out twice", True),
     ],
 )
 def test_what_a_prompt_rules_out_reaches_to_the_end_of_its_list(ome, library, prompt, recalled):
