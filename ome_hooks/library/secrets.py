@@ -26,15 +26,17 @@ _SHAPES = (
 )
 _NAME = (
     r"(?:api|access|secret|private|auth|signing)[ _-]?key|_key(?==[\"']?[a-z0-9]{20})"
-    r"|secret|token|passw(?:or)?d|passphrase|密码|口令|密钥|令牌|(?<![a-z])pwd|(?-i:_PASS|SSHPASS|CLI_AUTH)"
+    r"|secret|token|passw(?:or)?d|passphrase|密码|口令|密钥|令牌|(?<![a-z])pwd(?!\W{1,4}[\w.-]{0,40}/)|(?-i:_PASS|SSHPASS|CLI_AUTH)"
 )
 _VALUE = r"(?P<value>[!#-&(-+\--:<-_a-~]{8,})"
 #: After a bare space only a scrambled word is a value: `密码 Argon2id` names a method.
 _SCRAMBLED = r"(?=[!-~]{0,64}?[a-z])(?=[!-~]{0,64}?[A-Z])(?=[A-Za-z]{0,16}\d{1,8}[A-Za-z]{1,16}\d)"
+_SCRAMBLED += r"(?![A-Za-z]{3,16}(?:32|64|128|256|384|512))"  # `Secp256k1`
 _SIGN = rf" {{0,4}}[:=：是为] {{0,4}}| is | {_SCRAMBLED}"
 _ASSIGNED = rf"(?i:(?P<name>{_NAME}))[\"']?(?P<sign>{_SIGN})(?P<quote>[\"']?){_VALUE}"
 _LONG_OPTION = r"--(?:[a-z]{1,12}-)?(?:password|passphrase|token|api-key)"
-_PASSED = rf"(?:\bBearer |\bAuthorization: Basic |\bCookie: [\w.-]{{1,40}}=|{_LONG_OPTION} )[\"']?{_VALUE}"
+_COOKIE = r"\bCookie: [\w.-]{1,40}=(?=[!-:<-~]{16})"  # a shorter one is a preference
+_PASSED = rf"(?:\bBearer |\bAuthorization: Basic |{_COOKIE}|{_LONG_OPTION} )[\"']?{_VALUE}"
 _IN_URL = r"://(?:[^\s/:@]*:(?P<password>[^\s/@]+)|(?P<token>[\w-]{20,}))@"
 #: A short option means a password only to some programs: their names, and what stands just before the password.
 _OPTIONS = {

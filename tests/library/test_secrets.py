@@ -91,6 +91,7 @@ def test_a_vendors_key_is_found_whichever_characters_it_drew(form, lengths):
         "export API_KEY=$STRIPE_API_KEY, API_KEY=<paste-it-here> or API_KEY=your-key-here",
         'token = os.environ["GITHUB_TOKEN"]; password = request.form.password',
         "密码 Argon2id 哈希，密钥 PBKDF2-SHA256 派生，PWD=/srv/app2024，the token OAuth2Token, ome_review_surface",
+        "PWD=./frontend, pwd: services/api2, Cookie: locale=en-US2024, private key Secp256k1, token Base64Url2",
         "secret: ${{ secrets.NPM_TOKEN }}",
         "Set max_tokens=10000000. The token is refreshed hourly. Use Bearer authentication.",
         "Hash the password: bcrypt, never md5. The password is SHA256-hashed.",
