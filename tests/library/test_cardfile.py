@@ -182,8 +182,9 @@ def test_a_rule_keeps_code_blocks_whose_fences_are_as_long_as_its_own(after):
     assert revised(text, {"rule": "Rotate it."}).endswith(f"```text\nRotate it.\n```\n{after}")
 
 
-def test_an_inner_block_that_is_never_closed_takes_in_no_other_section():
-    text = CARD.replace("Rotate it.", "```sh\nmake") + "\n## Example\n\n```\nls\n```\n"
+@pytest.mark.parametrize("heading", ["## Example", "### Notes"])
+def test_an_inner_block_that_is_never_closed_takes_in_no_other_section(heading):
+    text = CARD.replace("Rotate it.", "```sh\nmake") + f"\n{heading}\n\n```\nls\n```\n"
     assert parse_card(text).rule == "```sh\nmake"
 
 
