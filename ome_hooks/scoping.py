@@ -135,7 +135,7 @@ class Scoping:
             from ome_hooks.library.scopes import Nowhere
 
             there.scope, there.project = Scope(scope_id, self.libraries_in(scope_id)), Nowhere(scope_id)
-        elif there.scope.id != scope_id:
+        elif scope_id not in (there.scope.id, f"project:{there.project.path_key}"):
             advice = "Run `ome project init` where it is now."
             raise OmeError(f"The project {scope_id!r} is no longer at its folder. {advice}", "scope_not_found")
         return there

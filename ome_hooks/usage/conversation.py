@@ -112,7 +112,8 @@ def _cites(answer: str, target: str) -> bool:
         spellings.append(f"~/{target.removeprefix(home)}")
     owner, folder, inside = target.rpartition(f"{LIBRARY_FOLDER}/")
     if folder and owner != home:
-        spellings += [f"{opening}{folder}{inside}" for opening in ("(", "<", "(./", "<./")]
+        tails = [f"{owner[at + 1 :]}{folder}{inside}" for at, character in enumerate(owner) if character == "/"]
+        spellings += [opening + tail for tail in tails for opening in ("(", "<", "(./", "<./")]
     return any(map(answer.__contains__, spellings))
 
 

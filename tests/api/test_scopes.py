@@ -189,3 +189,13 @@ def test_a_scope_may_be_typed_as_its_id_or_with_a_glob(ome, library, repository,
     (folder := repository()[0] / "web" / "src").mkdir(parents=True)
     library.add("refunds", "refund webhook", scope={"level": "project"} | scope)
     assert (ome.recalled(PROMPT, "--cwd", folder), ome.recalled(PROMPT)) == (["refunds"], [])
+
+
+def test_a_link_to_a_project_outlives_its_getting_a_remote(ome, repository):
+    (shop, cards), (blog, _) = repository(remote=None), repository("blog", "git@github.com:acme/blog.git")
+    cards.add("refunds", "refund webhook")
+    ome("project", "init", "--cwd", shop)
+    key = Workspace(None, shop).project.key
+    ome("scope", "link", f"project:{key}", "--cwd", blog)
+    (shop / ".git" / "config").write_text('[remote "origin"]\n\turl = git@github.com:acme/shop.git\n')
+    assert ome.recalled(PROMPT, "--cwd", blog) == ["refunds"]

@@ -77,7 +77,7 @@ def test_a_global_card_may_be_cited_from_the_home_folder(talk, card, counts, hom
     assert verdicts(counts("refunds")) == (1, used, 1 - used)
 
 
-@pytest.mark.parametrize(("start", "used"), [("", 1), ("./", 1), ("~/", 0)])
+@pytest.mark.parametrize(("start", "used"), [("", 1), ("./", 1), ("shop/", 1), ("blog/", 0), ("~/", 0)])
 def test_a_projects_card_may_be_cited_from_the_project(talk, repository, counts, monkeypatch, start, used):
     root, shop = repository()
     path = shop.add("refunds", "stripe refund webhook")
