@@ -1,7 +1,7 @@
 """Making drafts from other tools' rule files."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -78,10 +78,11 @@ class _Import:
         self.by_content: dict[tuple[str, str | None, str | None], str] = {}
         self.ids: set[str] = set()
         self.written: set[str] = set()
-        #: The contents of the rules met so far, and of those still to come in the present file.
-        self.present: set[str] = set()
+        #: By project, the contents of the rules met so far, and of those still to come in the present file.
+        self.present: defaultdict[str | None, set[str]] = defaultdict(set)
         for card in cards.list_cards(workspace, scope)["experiences"]:
             self._note(card)
+        self.former_keys = {source.partition(":")[0] for source in self.by_source}
 
     def take_file(self, path: Path, boundary: Path | None) -> list[dict[str, Any]]:
         project = self._owner(path)
@@ -98,7 +99,9 @@ class _Import:
         # Named by its project, a rule is known again in another clone or worktree.
         source = f"{project.key}:{relative(str(path), str(root))}" if project else str(path)
         applicability = self._applicability(path, project)
-        self.present.update(map(_content, rules))
+        if project and project.path_key in self.former_keys and project.key != project.path_key:
+            self._rekey(str(project.path_key), str(project.key))
+        self.present[applicability.get("project_key")].update(map(_content, rules))
         rows = [self._take(rule, f"{source}#{rule.section}".rstrip("#"), applicability) for rule in rules]
         return rows or [_skipped(str(path), "it holds no rule of its own")]
 
@@ -134,14 +137,16 @@ class _Import:
             if key in self.by_content:
                 return "repeated" if self.by_content[key] in self.written else "known", self.by_content[key]
         # A rule that has only moved keeps its card, though another now stands under its heading.
-        if old := min(self.by_source.get(source, {}).keys() - self.present, default=None):
-            earlier = self.by_source[source][old]
+        former = self.by_source.get(source, {})
+        if gone := former.keys() - self.present[scope.project_key]:
+            old = max(gone, key=lambda content: (former[content]["createdAt"] or "", content))  # it stood here last
+            earlier = former[old]
             if not _is_untouched_draft(Card.model_validate(earlier)):
                 return "changed", earlier["id"]
             if not self.dry_run:
                 changes = card.model_dump(mode="json", exclude={"id", "origin", "sources", *drafting.NOT_GIVEN})
                 lifecycle.edit(self.workspace, earlier["id"], changes, self.scope)
-            del self.by_source[source][old]
+            del former[old]
             self.by_content = {key: name for key, name in self.by_content.items() if name != earlier["id"]}
             return "updated", earlier["id"]
         card.id = f"{card.id}-{fingerprint(source + content)[:6]}" if card.id in self.ids else card.id
@@ -157,6 +162,13 @@ class _Import:
                 content = ref["hash"].partition("-")[0]
                 self.by_source.setdefault(ref["ref"], {})[content] = card
                 self.by_content[content, scope["projectKey"], scope["modulePath"]] = card["id"]
+
+    def _rekey(self, old: str, new: str) -> None:
+        """Know a project's cards again after it was given a remote."""
+        self.former_keys.remove(old)
+        for source in [source for source in self.by_source if source.startswith(f"{old}:")]:
+            self.by_source.setdefault(new + source.removeprefix(old), {}).update(self.by_source.pop(source))
+        self.by_content |= {(text, new, at): name for (text, key, at), name in self.by_content.items() if key == old}
 
     def _owner(self, path: Path) -> Project | None:
         """The project that a file's rules were written for. A lone AGENTS.md marks one only if we are in it."""

@@ -282,3 +282,30 @@ def test_a_rule_that_has_moved_is_not_lost_to_the_one_that_took_its_place(ome, r
     ome("import", write("AGENTS.md", KAFKA))
     ome("import", *(write(name, content) for name, content in files.items()))
     assert sorted(card["rule"].split()[0] for card in drafts(ome)) == ["Kafka", "Reload"]
+
+
+def test_a_changed_rule_updates_the_card_that_stood_under_its_heading_last(ome, root):
+    unit, browser = "Run pytest before each {}.", "Run {} against the preview."
+    ome("import", write("AGENTS.md", f"## Testing\n\n{unit.format('commit')}\n"))
+    for moment, tool in (("commit", "playwright"), ("push", "cypress")):
+        text = f"## Unit\n\n{unit.format(moment)}\n\n## Testing\n\n{browser.format(tool)}\n"
+        ome("import", write("AGENTS.md", text))
+    rules = {card["id"]: card["rule"] for card in drafts(ome)}
+    assert "pytest" in rules["testing"]
+    assert [rule for rule in rules.values() if "preview" in rule] == [browser.format("cypress")]
+
+
+def test_another_projects_copy_of_a_rule_does_not_stop_its_update(ome, repository):
+    roots = [repository(name, f"git@github.com:acme/{name}.git")[0] for name in "ab"]
+    files = [write(root / "AGENTS.md", KAFKA) for root in roots]
+    ome("import", *roots)
+    write(files[1], KAFKA.replace("Kafka", "Pulsar"))
+    assert ome("import", *roots)["counts"] == {"known": 1, "updated": 1}
+
+
+def test_a_rejected_rule_stays_away_once_its_project_has_a_remote(ome, repository):
+    root, _ = repository(remote=None)
+    [rule] = ome("import", write(root / "AGENTS.md", KAFKA))["rules"]
+    ome("experience", "archive", rule["id"])
+    (root / ".git" / "config").write_text('[remote "origin"]\n\turl = git@github.com:acme/shop.git\n')
+    assert ome("import", root)["counts"] == {"known": 1}
