@@ -109,7 +109,8 @@ def fit(pairs: list[Pair]) -> tuple[dict[str, float], float]:
         return value, x.T @ (weight * (expit(z) - y)) + ridge * w
 
     bounds = [(None, None)] + [(None, 0) if name in AGAINST else (0, None) for name in names]
-    best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x
+    # The default tolerance stops early, at a place that differs from run to run and can tip the choice of the cut.
+    best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B", tol=1e-14).x
     return dict(zip(names, best[1:].tolist(), strict=True)), float(best[0])
 
 
