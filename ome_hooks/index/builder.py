@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from ome_hooks.errors import OmeError
 from ome_hooks.files import Stamp, stamp
 from ome_hooks.index.cache import DAMAGE, Cache
-from ome_hooks.index.reader import Index
+from ome_hooks.index.reader import Index, file_stamps
 from ome_hooks.library.folders import Library, markdown_files
 from ome_hooks.recall.language import Language
 
@@ -101,7 +101,9 @@ class Update:
         names = sorted(markdown_files(self.folder))
         if len(names) > MOST_CARDS:
             raise OmeError(f"{self.folder} holds {len(names):,} cards; the limit is {MOST_CARDS:,}.", "too_large")
-        stamps: dict[bytes, Stamp | None] = dict.fromkeys(map(os.fsencode, names))
+        stamps: dict[bytes, Stamp | None] = dict.fromkeys(os.fsencode("/".join(names)).split(b"/") if names else ())
+        with suppress(OSError):
+            return dict(zip(stamps, file_stamps(self.folder, list(stamps)), strict=True))
         for name in names:
             with suppress(OSError):  # a link in a loop; reading it names the cause
                 stamps[os.fsencode(name)] = stamp(f"{self.folder}/{name}")
