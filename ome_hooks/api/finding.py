@@ -7,7 +7,7 @@ from typing import Any
 
 from ome_hooks.errors import OmeError
 from ome_hooks.index.cache import DAMAGE, pointer_file
-from ome_hooks.index.reader import Index, current_index
+from ome_hooks.index.reader import Index, unchanged_card
 from ome_hooks.library.folders import SEARCH_ORDER, Library, cards_folder
 from ome_hooks.workspace import Workspace
 
@@ -52,14 +52,13 @@ def refuse_twins(workspace: Workspace, item_id: str, path: str, indexes: Callabl
 
 
 def compiled_card(workspace: Workspace, library: Library, card_id: str) -> tuple[str, dict[str, Any]] | None:
-    """The path and dump of the card that `find_card` would find, if a current index has it. Nothing is built."""
+    """The path and dump of the card that `find_card` would find, if an index has it as it is now. Nothing is built."""
     paths = (library.path(cards_folder(status), f"{card_id}.md") for status in SEARCH_ORDER)
     path = next(filter(os.path.lexists, paths), None)
     # Opening the cache of a library that never had one would leave its address there.
     if not path or not os.path.exists(pointer_file(workspace.data_dir)):
         return None
     with suppress(OSError, *DAMAGE):
-        if index := current_index(workspace.cache, library, os.path.dirname(path)):
-            [found] = index.candidates([index.ids()[card_id]])
-            return (path, found.card) if found.path == path else None
+        if card := unchanged_card(workspace.cache, path, card_id):
+            return path, card
     return None

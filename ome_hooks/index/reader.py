@@ -121,6 +121,15 @@ def current_index(cache: Cache, library: Library, folder: str) -> Index | None:
     return index if index.is_current() else None
 
 
+def unchanged_card(cache: Cache, path: str, card_id: str) -> dict[str, Any] | None:
+    """One card as it was compiled, whatever has become of the others. Nothing is written."""
+    folder, name = os.path.split(path)
+    query = "SELECT card FROM files JOIN cards USING (number) WHERE id = ? AND files.name = ? AND stamp = ?"
+    db = cache.connect(cache.path_for(folder, ".db"))
+    row = db.execute(query, [card_id, os.fsencode(name), str(stamp(path))]).fetchone()
+    return marshal.loads(row[0]) if row else None
+
+
 def file_stamps(folder: str, names: list[bytes]) -> list[tuple[int, int, int]]:
     """`files.stamp` of many files. This is most of a large library's warm time, so no Python runs for each."""
     fields = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size")
