@@ -102,17 +102,11 @@ class Cache:
 
     def once(self, path: str, ready: Callable[[], T | None], build: Callable[[bool], T], wait: float = 120) -> T:
         """What is `ready` at `path`, or else what one process at a time builds."""
-
-        def last_write() -> object:
-            return os.path.exists(path) and stamp(path)  # `stamp` alone raises in a folder that we may not enter
-
-        before = last_write()
         if found := ready():
             return found
         from ome_hooks.index import locking
 
-        # Asking an index again costs a look at every card, and tells nothing new unless someone has written it.
-        return locking.once(self, path, lambda: ready() if last_write() != before else None, build, wait)
+        return locking.once(self, path, ready, build, wait)
 
     def try_to_write(self, path: str, content: bytes) -> bool:
         """A sandbox or a full disk makes us slower, and no more than that."""

@@ -103,22 +103,26 @@ class Index:
 
 def open_index(cache: Cache, language: Language, library: Library, folder: str, read: ReadCard) -> Index:
     path = cache.path_for(folder, ".db")
+    checked: set[object] = set()
+
+    def ready() -> Index | None:
+        # Checking again costs a look at every card, and tells nothing new unless someone has written the index.
+        last_write = os.path.exists(path) and stamp(path)  # `stamp` alone raises in a folder that we may not enter
+        if last_write in checked:
+            return None
+        checked.add(last_write)
+        try:
+            index = Index(library, folder, cache.connect(path))
+        except DAMAGE:
+            return None
+        return index if index.is_current() else None
 
     def build(locked: bool) -> Index:
         from ome_hooks.index.builder import Update, refresh
 
         return refresh(cache, path, locked, lambda db: Update(db, cache, language, library, folder, read).run())
 
-    return cache.once(path, lambda: current_index(cache, library, folder), build)
-
-
-def current_index(cache: Cache, library: Library, folder: str) -> Index | None:
-    """The folder's index if it is built and up to date. Nothing is written."""
-    try:
-        index = Index(library, folder, cache.connect(cache.path_for(folder, ".db")))
-    except DAMAGE:
-        return None
-    return index if index.is_current() else None
+    return cache.once(path, ready, build)
 
 
 def unchanged_card(cache: Cache, path: str, card_id: str) -> dict[str, Any] | None:
