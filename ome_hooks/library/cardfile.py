@@ -31,7 +31,7 @@ def rule_section(body: str) -> RuleSection | None:
         return None
     fence = rf"^ {{0,3}}{found['fence']}"
     stretch, close, end = found.start("rule"), found.end("rule"), found.end()
-    section_end = len(body[:end] + body[end:].partition("\n## ")[0])
+    section_end = end + len(body[end:].partition("\n## ")[0])
     # With a fence left over, one of them closes two blocks, and what follows may be notes.
     balanced = len(re.findall(fence, body[found.start() : section_end], re.MULTILINE)) % 2 == 0
     while balanced and re.search(rf"{fence}\w", body[stretch:close], re.MULTILINE):

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 from copy import deepcopy
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -108,11 +109,12 @@ def _write_yaml(document: Any, old: str) -> str:
 def _with_comments_of(old: str, new: str, read: Callable[[str], Any]) -> str:
     """Both libraries count the comment lines after an entry as part of it, and would drop them with it."""
     before, after = old.split("\n"), new.split("\n")
+    read_whole = cache(read)
     missing = Counter(map(str.strip, before)) - Counter(map(str.strip, after))
 
     def says(lines: list[str], text: str) -> bool:
         try:
-            return bool(read("\n".join(lines)) == read(text))
+            return bool(read("\n".join(lines)) == read_whole(text))
         except ValueError:
             return False
 
