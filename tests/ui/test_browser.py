@@ -30,6 +30,7 @@ def test_a_candidate_is_edited_and_approved_by_keyboard_and_then_recalled(page, 
     expect(page.get_by_role("heading", name="Nothing waits for review")).to_be_visible()
 
     page.get_by_role("link", name="Try a prompt").click()
+    page.wait_for_load_state()  # what is typed before the page's script has run brings no live result
     page.get_by_label("Prompt").fill("fix the ledger reconciliation")
     expect(page.locator(".reading mark.shown").last).to_contain_text("reconciliation")
     assert page.locator(".injected pre").text_content() == hook.context("fix the ledger reconciliation") != ""
